@@ -1,0 +1,1 @@
+"""The tools of rules_torchwheel: one subpackage for each stage of a build."""
