@@ -1,0 +1,1 @@
+"""Describes, audits and writes wheels."""
