@@ -1,0 +1,8 @@
+# CPython, and the NumPy that upstream builds against.
+format: 1
+conda:
+  packages: [python 3.10.* *_cpython]
+  omit: [ld_impl_linux-64, tk]
+pypi:
+  python: 3.10
+  requirements: [numpy==2.1.0]

@@ -1,0 +1,7 @@
+# The linters and the type stubs that they need.
+format: 1
+conda:
+  packages: [buildifier]
+pypi:
+  python: 3.12
+  requirements: [mypy, ruff, types-PyYAML]

@@ -1,0 +1,17 @@
+# What the tools and their tests import.
+format: 1
+pypi:
+  python: 3.12
+  requirements:
+    - auditwheel
+    - hypothesis
+    - packaging
+    - pathspec
+    - pip
+    - pip-tools
+    - py-rattler
+    - pyelftools
+    - pyproject-metadata
+    - pytest
+    - PyYAML
+    - zlib-ng

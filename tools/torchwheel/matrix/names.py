@@ -1,0 +1,29 @@
+"""The spellings of versions and package names that matrices and package lists share."""
+
+import re
+
+from torchwheel.matrix.document import Value
+
+
+def read_python(value: Value) -> str:
+    """`3.12` or `cp312`, as `3.12`."""
+    match = re.fullmatch(r"(?:3\.|cp3)([1-9][0-9]?)", value.text())
+    if not match:
+        raise value.error(f"{value.text()!r} is not a Python version such as 3.12")
+    return f"3.{match[1]}"
+
+
+def python_tag(python: str) -> str:
+    return "cp" + python.replace(".", "")
+
+
+def cuda_tag(cuda: str) -> str:
+    return "cu" + cuda.replace(".", "")
+
+
+def read_conda_spec(value: Value) -> str:
+    return value.matching(r"\w[\w.*=<>!,|+ -]*", "a conda package such as cmake=3.31")
+
+
+def read_debian_name(value: Value) -> str:
+    return value.matching(r"[a-z0-9][a-z0-9+.-]*", "a Debian name (a-z, 0-9, '+', '.' and '-')")
