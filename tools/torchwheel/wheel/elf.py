@@ -1,0 +1,189 @@
+"""Reads what the dynamic loader reads from an ELF file, without running it.
+
+pyelftools parses the headers. It takes tens of microseconds for a symbol, so the symbol table,
+which can hold half a million, is unpacked here.
+"""
+
+import mmap
+import struct
+from collections.abc import Iterator, Set
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from elftools.common.exceptions import ELFError
+from elftools.common.utils import struct_parse
+from elftools.elf.dynamic import DynamicSection
+from elftools.elf.elffile import ELFFile
+from elftools.elf.gnuversions import GNUVerNeedSection
+
+from torchwheel.errors import TorchwheelError
+
+ELF_MAGIC = b"\x7fELF"
+
+_GPU_MACHINES = ("EM_CUDA", "EM_AMDGPU")
+_UNDEFINED = 0
+_LOCAL, _WEAK = 0, 2
+_VERSION_INDEX_MASK = 0x7FFF
+
+
+@dataclass(frozen=True)
+class VersionNeed:
+    library: str
+    version: str
+
+
+@dataclass(frozen=True)
+class Import:
+    """An undefined symbol."""
+
+    name: str
+    is_weak: bool
+    need: VersionNeed | None
+
+
+@dataclass(frozen=True)
+class Binary:
+    """A program or a shared library."""
+
+    file: Path
+    machine: str
+    soname: str | None
+    needed: tuple[str, ...]
+    rpath: tuple[str, ...]
+    runpath: tuple[str, ...]
+    version_needs: tuple[VersionNeed, ...]
+    imports: tuple[Import, ...]
+
+    @property
+    def search_path(self) -> tuple[str, ...]:
+        """The loader ignores RPATH when there is a RUNPATH."""
+        return self.runpath or self.rpath
+
+    def exported(self, names: Set[str]) -> set[str]:
+        """Gives those of `names` that this binary defines."""
+        wanted = {name.encode(errors="surrogateescape") for name in names}
+        with _open(self.file) as reader:
+            return {_text(name) for name in reader.export_names() if name in wanted}
+
+
+def read_binary(file: Path) -> Binary | None:
+    """Gives None for a file that the loader does not load: data, an object file, GPU code."""
+    with file.open("rb") as stream:
+        if stream.read(len(ELF_MAGIC)) != ELF_MAGIC:
+            return None
+    with _open(file) as reader:
+        machine = reader.elf["e_machine"]
+        if reader.elf["e_type"] not in ("ET_DYN", "ET_EXEC") or machine in _GPU_MACHINES:
+            return None
+        reader.check_is_whole()
+        needs = reader.version_needs()
+        return Binary(
+            file=file,
+            machine=str(machine),
+            soname=next(iter(reader.dynamic_strings("soname")), None),
+            needed=reader.dynamic_strings("needed"),
+            rpath=_folders(reader.dynamic_strings("rpath")),
+            runpath=_folders(reader.dynamic_strings("runpath")),
+            version_needs=tuple(needs.values()),
+            imports=tuple(reader.imports(needs)),
+        )
+
+
+def _folders(paths: tuple[str, ...]) -> tuple[str, ...]:
+    return tuple(folder for path in paths if path for folder in path.split(":"))
+
+
+def _text(name: bytes) -> str:
+    return name.decode(errors="surrogateescape")
+
+
+class _Reader:
+    def __init__(self, elf: ELFFile, image: mmap.mmap) -> None:
+        self.elf = elf
+        self._image = image
+        self._byte_order = "<" if elf.little_endian else ">"
+        # Only the headers: making every section's object would parse the symbol hash table.
+        self._headers = [
+            struct_parse(elf.structs.Elf_Shdr, elf.stream, elf["e_shoff"] + i * elf["e_shentsize"])
+            for i in range(elf.num_sections())
+        ]
+        self._index_by_type = {header["sh_type"]: i for i, header in enumerate(self._headers)}
+
+    def check_is_whole(self) -> None:
+        elf = self.elf
+        for i in range(elf.num_segments()):
+            offset = elf["e_phoff"] + i * elf["e_phentsize"]
+            segment = struct_parse(elf.structs.Elf_Phdr, elf.stream, offset)
+            if segment["p_filesz"] and segment["p_offset"] + segment["p_filesz"] > len(self._image):
+                raise ELFError("a segment ends past the end of the file")
+            if segment["p_type"] == "PT_DYNAMIC" and "SHT_DYNAMIC" not in self._index_by_type:
+                raise ELFError("it has no section header for its dynamic segment")
+
+    def dynamic_strings(self, kind: str) -> tuple[str, ...]:
+        section = self._section("SHT_DYNAMIC")
+        if not isinstance(section, DynamicSection):
+            return ()
+        return tuple(getattr(tag, kind) for tag in section.iter_tags(f"DT_{kind.upper()}"))
+
+    def version_needs(self) -> dict[int, VersionNeed]:
+        section = self._section("SHT_GNU_verneed")
+        if not isinstance(section, GNUVerNeedSection):
+            return {}
+        return {
+            version["vna_other"]: VersionNeed(library.name or "", version.name)
+            for library, versions in section.iter_versions()
+            for version in versions
+        }
+
+    def imports(self, needs: dict[int, VersionNeed]) -> Iterator[Import]:
+        versions = self._contents("SHT_GNU_versym")
+        for index, (name, info, section) in enumerate(self._symbols()):
+            if section == _UNDEFINED and name:
+                need = None
+                if versions:
+                    (version,) = struct.unpack_from(f"{self._byte_order}H", versions, 2 * index)
+                    need = needs.get(version & _VERSION_INDEX_MASK)
+                yield Import(_text(self._symbol_name(name)), info >> 4 == _WEAK, need)
+
+    def export_names(self) -> Iterator[bytes]:
+        for name, info, section in self._symbols():
+            if section != _UNDEFINED and info >> 4 != _LOCAL:
+                yield self._symbol_name(name)
+
+    def _symbols(self) -> Iterator[tuple[int, int, int]]:
+        """Gives st_name, st_info and st_shndx of each dynamic symbol."""
+        layout = "LBxH16x" if self.elf.elfclass == 64 else "L8xBxH"
+        return struct.iter_unpack(self._byte_order + layout, self._contents("SHT_DYNSYM"))
+
+    @cached_property
+    def _names_offset(self) -> int:
+        symbols = self._headers[self._index_by_type["SHT_DYNSYM"]]
+        return int(self._headers[symbols["sh_link"]]["sh_offset"])
+
+    def _symbol_name(self, offset: int) -> bytes:
+        start = self._names_offset + offset
+        return self._image[start : self._image.find(b"\0", start)]
+
+    def _section(self, kind: str) -> Any:
+        index = self._index_by_type.get(kind)
+        return None if index is None else self.elf.get_section(index)
+
+    def _contents(self, kind: str) -> bytes:
+        if kind not in self._index_by_type:
+            return b""
+        header = self._headers[self._index_by_type[kind]]
+        return self._image[header["sh_offset"] : header["sh_offset"] + header["sh_size"]]
+
+
+@contextmanager
+def _open(file: Path) -> Iterator[_Reader]:
+    with file.open("rb") as stream, mmap.mmap(stream.fileno(), 0, prot=mmap.PROT_READ) as image:
+        try:
+            yield _Reader(ELFFile(stream), image)
+        except (ELFError, struct.error, LookupError, ValueError, OverflowError) as error:
+            raise TorchwheelError(
+                f"{file} is a damaged ELF file ({error}). Build it again."
+            ) from None
