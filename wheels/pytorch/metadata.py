@@ -1,0 +1,125 @@
+"""The .dist-info files of PyTorch's wheel, from the checkout's setup.py."""
+
+import ast
+import re
+from collections.abc import Sequence
+from pathlib import Path
+
+from packaging.requirements import InvalidRequirement, Requirement
+from packaging.specifiers import SpecifierSet
+from pyproject_metadata import License, Readme, StandardMetadata
+
+from torchwheel.errors import TorchwheelError
+from torchwheel.wheel.model import Distribution, entry_points_text, parse_version
+
+from .setup_script import SetupScript
+
+_TRITON_PIN = ".ci/docker/triton_version.txt"
+# Debian's source leaves .ci/ out. These are the pins of upstream's releases.
+_RELEASED_TRITON = {(2, 6): "3.2.0"}
+_TRITON_MARKER = 'platform_system == "Linux" and platform_machine == "x86_64"'
+_LICENSE_FILE = re.compile(r"LICEN[CS]E(\.\w+)?|COPYING\.(BSD|MPL2)|COPYRIGHT")
+
+
+def metadata(source: Path, version: str, requirements: Sequence[str], cuda: bool) -> Distribution:
+    """Describes the wheel. `requirements` are the variant's, and follow those of setup.py."""
+    setup = SetupScript(source)
+    field = {
+        keyword: setup.evaluate(setup.argument(keyword))
+        for keyword in (
+            *("name", "description", "url", "download_url", "author", "author_email"),
+            *("license", "keywords", "install_requires", "extras_require", "entry_points"),
+        )
+    }
+    dependencies = _parse([*field["install_requires"], *requirements])
+    if cuda and not any(requirement.name.endswith("triton") for requirement in dependencies):
+        dependencies += _parse([f"triton=={_triton_version(source)}; {_TRITON_MARKER}"])
+    oldest_python = setup.value("python_min_version")
+    project = StandardMetadata(
+        name=field["name"],
+        version=parse_version(version),
+        description=field["description"],
+        license=License(field["license"], None),
+        readme=Readme(_read(source / "README.md"), None, "text/markdown"),
+        requires_python=SpecifierSet(">=" + ".".join(map(str, oldest_python))),
+        dependencies=dependencies,
+        optional_dependencies={k: _parse(v) for k, v in sorted(field["extras_require"].items())},
+        authors=[(field["author"], field["author_email"])],
+        urls={"Homepage": field["url"], "Download": field["download_url"]},
+        classifiers=_classifiers(setup, oldest_python[1]),
+        keywords=[keyword.strip() for keyword in field["keywords"].split(",")],
+    )
+    entry_points = {
+        group: dict(map(str.strip, line.split("=", 1)) for line in lines)
+        for group, lines in field["entry_points"].items()
+    }
+    return Distribution(
+        name=project.name,
+        version=str(project.version),
+        metadata=str(project.as_rfc822()),
+        entry_points=entry_points_text(entry_points),
+        texts={
+            "LICENSE": _licenses(source),
+            "NOTICE": _read(source / "NOTICE"),
+            "top_level.txt": _top_level_packages(source, setup),
+        },
+    )
+
+
+def _read(file: Path) -> str:
+    try:
+        return file.read_text(encoding="utf-8-sig", errors="replace")
+    except OSError as error:
+        raise TorchwheelError(f"The wheel's metadata needs {file}: {error.strerror}.") from None
+
+
+def _parse(requirements: Sequence[str]) -> list[Requirement]:
+    try:
+        return [Requirement(text) for text in requirements]
+    except InvalidRequirement as error:
+        raise TorchwheelError(f"Correct this requirement of the wheel: {error}") from None
+
+
+def _triton_version(source: Path) -> str:
+    if (source / _TRITON_PIN).is_file():
+        return _read(source / _TRITON_PIN).strip()
+    release = parse_version(_read(source / "version.txt").strip())
+    if (release.major, release.minor) not in _RELEASED_TRITON:
+        raise TorchwheelError(
+            f"The source has no {_TRITON_PIN}, so the triton that PyTorch {release} needs is "
+            "unknown. Add triton==VERSION to the variant's requirements in matrix.yaml."
+        )
+    return _RELEASED_TRITON[release.major, release.minor]
+
+
+def _classifiers(setup: SetupScript, oldest_minor: int) -> list[str]:
+    classifiers = setup.argument("classifiers")
+    if not (isinstance(classifiers, ast.BinOp) and isinstance(classifiers.right, ast.ListComp)):
+        return list(setup.evaluate(classifiers))
+    # setup.py appends one for each Python, up to `max(sys.version_info[1], NEWEST) + 1`.
+    newest_minor = max(
+        node.value
+        for node in ast.walk(setup.assignment("version_range_max"))
+        if isinstance(node, ast.Constant) and isinstance(node.value, int)
+    )
+    minors = range(oldest_minor, newest_minor + 1)
+    pythons = [f"Programming Language :: Python :: 3.{minor}" for minor in minors]
+    return [*setup.evaluate(classifiers.left), *pythons]
+
+
+def _licenses(source: Path) -> str:
+    """Gives PyTorch's licence, followed by that of each project under third_party/."""
+    paths = sorted(
+        (folder / name).relative_to(source).as_posix()
+        for folder, _, names in (source / "third_party").walk()
+        for name in filter(_LICENSE_FILE.fullmatch, names)
+    )
+    sections = [f"{path}\n{'-' * len(path)}\n{_read(source / path)}" for path in paths]
+    heading = "The licences of the other projects in PyTorch's source tree follow."
+    return "\n\n".join([_read(source / "LICENSE"), heading, *sections])
+
+
+def _top_level_packages(source: Path, setup: SetupScript) -> str:
+    excludes = setup.value("excludes", "configure_extension_build")
+    names = {marker.parent.name for marker in source.glob("*/__init__.py")}
+    return "".join(f"{name}\n" for name in sorted(names.difference(excludes)))
