@@ -1,0 +1,13 @@
+workspace(name = "rules_torchwheel")
+
+load("//rules:repositories.bzl", "torchwheel_tool_repositories")
+load("//rules/private:linters.bzl", "linters")
+
+torchwheel_tool_repositories()
+
+linters(
+    name = "torchwheel_linters",
+    lock = "//tools:lint.lock.json",
+)
+
+register_toolchains("//rules/python:toolchain")

@@ -1,0 +1,32 @@
+"""Makes a folder of pytest files a Bazel test."""
+
+load("@rules_python//python:defs.bzl", "py_test")
+
+def pytest_test(name, data = [], deps = [], size = "medium", **kwargs):
+    """Declares a py_test that runs pytest on the calling package, with all its files at hand.
+
+    The test starts in a copy of the checkout's layout, so `data` is found by its usual path.
+
+    Args:
+      name: The test's name.
+      data: Files of other packages that the tests read.
+      deps: Libraries besides //tools:torchwheel.
+      size: Bazel's size of the test.
+      **kwargs: Passed to py_test.
+    """
+    py_test(
+        name = name,
+        size = size,
+        srcs = ["//dev:run_pytest.py"] + native.glob(["*.py"]),
+        args = [native.package_name()],
+        data = data + ["//:pyproject.toml"] + native.glob(
+            ["**"],
+            exclude = ["**/__pycache__/**"],
+        ),
+        main = "//dev:run_pytest.py",
+        deps = deps + [
+            "//tests:support",
+            "//tools:torchwheel",
+        ],
+        **kwargs
+    )

@@ -1,0 +1,30 @@
+"""The linters that this repository's own checks use."""
+
+load(":download.bzl", "download_locked", "extract_locked", "read_lock")
+load(":run_tool.bzl", "run_tool")
+
+_BUILD = """\
+filegroup(
+    name = "run",
+    srcs = ["root"],
+    visibility = ["//visibility:public"],
+)
+"""
+
+def _linters_impl(ctx):
+    entries = read_lock(ctx, ctx.attr.lock)
+    wheels = []
+    for entry, path in zip(entries, download_locked(ctx, entries, "downloads")):
+        if entry["registry"] == "pypi":
+            wheels.append(path)
+        else:
+            extract_locked(ctx, entry, path, "root")
+    run_tool(ctx, "site.unpack", ["root"] + wheels, watch = ["site"])
+    ctx.delete("downloads")
+    ctx.file("BUILD.bazel", _BUILD, executable = False)
+
+linters = repository_rule(
+    implementation = _linters_impl,
+    doc = "`root/` holds a lock's Python packages, and `root/bin` its programs.",
+    attrs = {"lock": attr.label(doc = "The lock.", mandatory = True)},
+)

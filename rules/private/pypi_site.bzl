@@ -1,0 +1,39 @@
+"""A lock's wheels, as one folder to put on `sys.path`."""
+
+load(":download.bzl", "download_locked", "read_lock")
+load(":run_tool.bzl", "run_tool")
+
+_BUILD = """\
+package(default_visibility = ["//visibility:public"])
+
+exports_files(["toolchain.json"])
+
+filegroup(
+    name = "run",
+    srcs = ["root"],
+)
+"""
+
+def _pypi_site_impl(ctx):
+    wheels = [entry for entry in read_lock(ctx, ctx.attr.lock) if entry["registry"] == "pypi"]
+    paths = download_locked(ctx, wheels, "downloads")
+    run_tool(ctx, "site.unpack", ["root"] + paths, watch = ["site"], progress = "Unpacking wheels")
+    ctx.delete("downloads")
+
+    # Sandboxes and remote caches drop an empty folder.
+    ctx.file("root/.keep", executable = False)
+    description = {
+        "groups": {"run": ["."]},
+        "kind": "site",
+        "packages": {entry["name"]: entry["version"] for entry in wheels},
+    }
+    ctx.file("toolchain.json", json.encode_indent(description) + "\n", executable = False)
+    ctx.file("BUILD.bazel", _BUILD, executable = False)
+
+pypi_site = repository_rule(
+    implementation = _pypi_site_impl,
+    doc = "Unpacks a lock's wheels into `root/`, with their scripts in `root/bin`. `:run` holds it.",
+    attrs = {
+        "lock": attr.label(doc = "The lock. Entries of other registries are left out.", mandatory = True),
+    },
+)

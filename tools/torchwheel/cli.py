@@ -1,0 +1,32 @@
+"""The `torchwheel` command. Each `//tools:NAME` target is `torchwheel NAME`."""
+
+import argparse
+import importlib
+import os
+import sys
+from collections.abc import Sequence
+
+from torchwheel.errors import exit_status
+
+# Each is the module `torchwheel.NAME.command`, with `add_arguments(parser)` and `run(args)`.
+_COMMANDS = {"lock": "write the lock files, or check that they are current"}
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    arguments = sys.argv[1:] if arguments is None else arguments
+    # `bazel run` starts a program among its runfiles, and the user means paths from elsewhere.
+    if folder := os.environ.get("BUILD_WORKING_DIRECTORY"):
+        os.chdir(folder)
+    parser = argparse.ArgumentParser(prog="torchwheel", description="Tools of rules_torchwheel.")
+    commands = parser.add_subparsers(metavar="COMMAND", required=True)
+    for name, summary in _COMMANDS.items():
+        subparser = commands.add_parser(name, help=summary, description=summary)
+        if name in arguments[:1]:  # A command imports only its own dependencies.
+            command = importlib.import_module(f"torchwheel.{name}.command")
+            command.add_arguments(subparser)
+            subparser.set_defaults(run=command.run)
+    options = parser.parse_args(arguments)
+    try:
+        return exit_status(lambda: options.run(options))
+    except KeyboardInterrupt:
+        return 130

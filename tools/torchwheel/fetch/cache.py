@@ -1,0 +1,46 @@
+"""The user's cache folder, which all checkouts share."""
+
+from __future__ import annotations
+
+import fcntl
+import shutil
+import sys
+from collections.abc import Callable
+from pathlib import Path
+
+from torchwheel.errors import TorchwheelError
+
+_COMPLETE = ".complete"
+
+
+def cache_root() -> Path:
+    # .bazelrc names the same folder, and cannot read XDG_CACHE_HOME.
+    return Path.home() / ".cache" / "torchwheel"
+
+
+def build_once(folder: Path, populate: Callable[[Path], None]) -> Path:
+    """Has `populate` fill `folder`, unless an earlier or a concurrent call completes it first.
+
+    The kernel drops the lock of a process that dies, and the next call clears what it left.
+    """
+    if (folder / _COMPLETE).exists():
+        return folder
+    try:
+        folder.parent.mkdir(parents=True, exist_ok=True)
+        with folder.with_name(folder.name + ".lock").open("w") as lock:
+            try:
+                fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            except BlockingIOError:
+                print(f"Waiting for another process to set up {folder}", file=sys.stderr)
+                fcntl.flock(lock, fcntl.LOCK_EX)
+            if not (folder / _COMPLETE).exists():
+                if folder.exists():
+                    shutil.rmtree(folder)
+                folder.mkdir()
+                populate(folder)
+                (folder / _COMPLETE).touch()
+    except OSError as error:
+        raise TorchwheelError(
+            f"cannot set up {folder}: {error}. It must be writable and have free space."
+        ) from error
+    return folder

@@ -1,0 +1,19 @@
+"""Installs a lock's wheels into the running virtual environment."""
+
+import sys
+import sysconfig
+from pathlib import Path
+
+from torchwheel.errors import exit_status
+from torchwheel.fetch.download import download
+from torchwheel.fetch.locks import read_lock
+from torchwheel.site.unpack import unpack_wheel
+
+
+def main() -> None:
+    for locked in read_lock(Path(sys.argv[1])):
+        unpack_wheel(download(locked), Path(sysconfig.get_path("platlib")))
+
+
+if __name__ == "__main__":
+    sys.exit(exit_status(main))

@@ -1,0 +1,1 @@
+"""What ./bazelw runs, on the host's python3 (3.9 or later)."""

@@ -1,0 +1,62 @@
+"""Starts the pinned Bazel, after installing it if need be."""
+
+from __future__ import annotations
+
+import hashlib
+import os
+import sys
+from pathlib import Path
+
+from torchwheel.errors import TorchwheelError, exit_status
+from torchwheel.fetch.cache import build_once, cache_root
+
+# Raise it when an installation made by older code would no longer work.
+_LAYOUT_VERSION = b"1"
+
+# The JDK's own certificates lack those that a company adds to the system.
+_SYSTEM_TRUST_STORES = ("/etc/ssl/certs/java/cacerts", "/etc/pki/java/cacerts")
+
+
+def main(checkout: str, arguments: list[str]) -> int:
+    try:
+        return exit_status(lambda: _start(Path(checkout), arguments))
+    except KeyboardInterrupt:
+        print("Interrupted. The next run keeps the finished downloads.", file=sys.stderr)
+        return 130
+
+
+def _start(checkout: Path, arguments: list[str]) -> None:
+    host = os.uname()
+    if (host.sysname, host.machine) != ("Linux", "x86_64"):
+        raise TorchwheelError(f"bazelw runs on Linux x86_64, not {host.sysname} {host.machine}.")
+    lock = checkout / "toolchains" / "bazel" / "lock.json"
+    try:
+        version = (checkout / ".bazelversion").read_text(encoding="utf-8-sig").strip()
+        key = hashlib.sha256(_LAYOUT_VERSION + version.encode() + lock.read_bytes()).hexdigest()
+    except OSError as error:
+        raise TorchwheelError(f"{error}. Restore that file from version control.") from error
+    home = build_once(
+        cache_root() / "bazel" / key[:16], lambda folder: _install(lock, version, folder)
+    )
+    # conda's `bazel` script splits arguments at spaces, and only the shipped install base finds
+    # its libraries.
+    program = str(home / "bin" / "bazel-real")
+    install_base = next((home / "share/bazel/install").glob("*/A-server.jar")).parent
+    startup = [
+        f"--server_javabase={home / 'lib/jvm'}",
+        f"--install_base={install_base}",
+        f"--bazelrc={home / 'modules.bazelrc'}",
+    ]
+    store = next(filter(os.path.exists, _SYSTEM_TRUST_STORES), None)
+    if store:
+        startup.append(f"--host_jvm_args=-Djavax.net.ssl.trustStore={store}")
+    if arguments == ["--version"]:  # Bazel accepts it only alone.
+        startup = []
+    os.execv(program, [program, *startup, *arguments])
+
+
+def _install(lock: Path, version: str, folder: Path) -> None:
+    from torchwheel.fetch.clients import run_with_clients  # Kept off the warm path.
+
+    if run_with_clients("launcher.install", str(lock), version, str(folder)):
+        raise TorchwheelError(f"Bazel {version} is not installed, for the reason above.")

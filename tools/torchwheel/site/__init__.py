@@ -1,0 +1,1 @@
+"""Lays out wheels as a site-packages folder. Keeps to Python 3.9 and the standard library."""

@@ -1,0 +1,51 @@
+"""Unpacks wheels as `pip install --target` places them: `unpack FOLDER WHEEL...`."""
+
+import shutil
+import sys
+import zipfile
+from pathlib import Path, PurePosixPath
+
+from torchwheel.errors import TorchwheelError, exit_status
+
+# Where each folder of a wheel's NAME.data goes, below the site.
+_SCHEME = {"purelib": "", "platlib": "", "data": "", "scripts": "bin", "headers": "include"}
+
+
+def unpack_wheel(wheel: Path, site: Path) -> None:
+    try:
+        with zipfile.ZipFile(wheel) as archive:
+            members = [member for member in archive.infolist() if not member.is_dir()]
+            targets = [site / _destination(member.filename) for member in members]
+            for index, member in enumerate(members):
+                target = targets[index]
+                target.parent.mkdir(parents=True, exist_ok=True)
+                with archive.open(member) as source, target.open("wb") as output:
+                    shutil.copyfileobj(source, output, 1 << 20)
+                executable = member.external_attr >> 16 & 0o111 or target.parent == site / "bin"
+                target.chmod(0o755 if executable else 0o644)
+    except (zipfile.BadZipFile, ValueError) as error:
+        raise TorchwheelError(
+            f"{wheel} is not a valid wheel: {error}. Lock another version of it."
+        ) from error
+
+
+def _destination(member: str) -> PurePosixPath:
+    path = PurePosixPath(member)
+    if path.is_absolute() or ".." in path.parts:
+        raise ValueError(f"{member} lies outside it")
+    if len(path.parts) < 3 or not path.parts[0].endswith(".data"):
+        return path
+    if path.parts[1] not in _SCHEME:
+        raise ValueError(f"{member} is in none of {', '.join(_SCHEME)}")
+    return PurePosixPath(_SCHEME[path.parts[1]], *path.parts[2:])
+
+
+def main() -> None:
+    site = Path(sys.argv[1])
+    site.mkdir(parents=True, exist_ok=True)
+    for wheel in sys.argv[2:]:
+        unpack_wheel(Path(wheel), site)
+
+
+if __name__ == "__main__":
+    sys.exit(exit_status(main))
