@@ -14,4 +14,5 @@ pypi:
     - pyproject-metadata
     - pytest
     - PyYAML
+    - unidiff
     - zlib-ng
