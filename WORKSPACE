@@ -1,6 +1,6 @@
 workspace(name = "rules_torchwheel")
 
-load("//rules:repositories.bzl", "torchwheel_tool_repositories")
+load("//rules:repositories.bzl", "torchwheel_tool_repositories", "torchwheel_toolchain_repositories")
 load("//rules/private:linters.bzl", "linters")
 
 torchwheel_tool_repositories()
@@ -11,3 +11,7 @@ linters(
 )
 
 register_toolchains("//rules/python:toolchain")
+
+torchwheel_toolchain_repositories()
+
+register_toolchains("//toolchains:all")

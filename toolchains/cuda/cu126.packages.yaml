@@ -12,7 +12,6 @@ conda:
     - cuda-nvcc-dev_linux-64=12.6.85
     - cuda-nvcc-tools=12.6.85
     - cuda-nvml-dev
-    - cuda-nvvm-impl=12.6.85
     - cuda-nvvm-tools=12.6.85
     - cuda-profiler-api
     - cuda-version=12.6

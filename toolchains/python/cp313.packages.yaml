@@ -1,7 +1,7 @@
 # CPython, and the NumPy that upstream builds against.
 format: 1
 conda:
-  packages: [python 3.13.* *_cp313]
+  packages: [python 3.13.* *_cp313, libstdcxx]
   omit: [ld_impl_linux-64, tk]
 pypi:
   python: 3.13

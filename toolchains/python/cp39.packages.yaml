@@ -1,7 +1,7 @@
 # CPython, and the NumPy that upstream builds against.
 format: 1
 conda:
-  packages: [python 3.9.* *_cpython]
+  packages: [python 3.9.* *_cpython, libstdcxx]
   omit: [ld_impl_linux-64, tk]
 pypi:
   python: 3.9

@@ -1,0 +1,86 @@
+"""Offers the clang toolchain to `cc_library`, `cc_binary` and `cc_test`."""
+
+load("@rules_cc//cc:action_names.bzl", "ACTION_NAME_GROUPS")
+load("@rules_cc//cc:cc_toolchain_config_lib.bzl", "feature", "flag_group", "flag_set", "tool_path")
+load("@rules_cc//cc:defs.bzl", "CcToolchainConfigInfo", "cc_common", "cc_toolchain")
+
+_COMPILE = ACTION_NAME_GROUPS.all_cc_compile_actions
+_LINK = ACTION_NAME_GROUPS.all_cc_link_actions
+
+# Bazel's name for a tool, and ours. It insists on a path for each of these.
+_TOOLS = {
+    "ar": "ar",
+    "cpp": "cc",
+    "gcc": "cc",
+    "ld": "ld",
+    "nm": "nm",
+    "objcopy": "objcopy",
+    "objdump": "readelf",
+    "strip": "strip",
+}
+
+_REDACT_BUILD_TIME = ["-Wno-builtin-macro-redefined"] + [
+    '-D{}="redacted"'.format(macro)
+    for macro in ["__DATE__", "__TIME__", "__TIMESTAMP__"]
+]
+
+def _flags(name, actions, flags, enabled = False):
+    return feature(
+        name = name,
+        enabled = enabled,
+        flag_sets = [flag_set(actions = actions, flag_groups = [flag_group(flags = flags)])],
+    )
+
+def _config_impl(ctx):
+    return cc_common.create_cc_toolchain_config_info(
+        ctx = ctx,
+        abi_libc_version = "2.28",
+        abi_version = "gnu",
+        compiler = "clang",
+        features = [
+            feature(name = "supports_pic", enabled = True),
+            feature(name = "supports_start_end_lib", enabled = True),
+            _flags("default_compile_flags", _COMPILE, _REDACT_BUILD_TIME, enabled = True),
+            _flags("default_link_flags", _LINK, ["--driver-mode=g++"], enabled = True),
+            _flags("dbg", _COMPILE, ["-g"]),
+            _flags("opt", _COMPILE, ["-O2", "-DNDEBUG", "-ffunction-sections", "-fdata-sections"]),
+        ],
+        target_cpu = "k8",
+        target_libc = "glibc",
+        target_system_name = "x86_64-unknown-linux-gnu",
+        tool_paths = [
+            tool_path(name = name, path = "root/" + ctx.attr.programs[program])
+            for name, program in _TOOLS.items()
+        ],
+        toolchain_identifier = "torchwheel_clang",
+        cxx_builtin_include_directories = [ctx.label.workspace_root + "/root/compile"],
+    )
+
+_config = rule(
+    implementation = _config_impl,
+    attrs = {"programs": attr.string_dict(doc = "The `programs` of toolchain.json.")},
+    provides = [CcToolchainConfigInfo],
+)
+
+def clang_cc_toolchain(name, manifest):
+    """Declares the `cc_toolchain` in the clang repository.
+
+    Args:
+      name: Its name.
+      manifest: The content of toolchain.json.
+    """
+    _config(name = name + "_config", programs = manifest["programs"])
+    native.filegroup(name = name + "_nothing")
+    cc_toolchain(
+        name = name,
+        all_files = ":link",
+        ar_files = ":link",
+        as_files = ":compile",
+        compiler_files = ":compile",
+        dwp_files = name + "_nothing",
+        linker_files = ":link",
+        objcopy_files = ":link",
+        strip_files = ":link",
+        supports_param_files = True,
+        toolchain_config = name + "_config",
+    )

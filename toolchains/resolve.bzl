@@ -1,0 +1,58 @@
+"""Resolves the registered toolchains that one row of a matrix needs."""
+
+load(":toolchain.bzl", "TorchwheelToolchainInfo")
+load(":versions.bzl", "CUDA_TAGS", "PYTHON_TAGS")
+
+RowToolchainsInfo = provider(
+    doc = "The toolchains of one row.",
+    fields = {"by_kind": "For each kind that the row needs, its TorchwheelToolchainInfo."},
+)
+
+def _resolver(kind):
+    toolchain_type = Label("//toolchains:{}_type".format(kind))
+    return rule(
+        implementation = lambda ctx: [ctx.toolchains[toolchain_type].info],
+        doc = "Gives the {} toolchain of the target platform.".format(kind),
+        toolchains = [toolchain_type],
+    )
+
+# A rule for each kind, since Bazel fetches every toolchain that a rule may use.
+resolved_clang = _resolver("clang")
+resolved_cmake = _resolver("cmake")
+resolved_cuda = _resolver("cuda")
+resolved_mkl = _resolver("mkl")
+resolved_python = _resolver("python")
+
+def _row_platform_impl(_settings, attr):
+    platform = Label("//toolchains:{}_{}".format(attr.python, attr.cuda or "cpu"))
+    return {"//command_line_option:platforms": [platform]}
+
+_row_platform = transition(
+    implementation = _row_platform_impl,
+    inputs = [],
+    outputs = ["//command_line_option:platforms"],
+)
+
+def _needed_resolvers(cuda, mkl):
+    kinds = ["clang", "cmake", "python"] + (["cuda"] if cuda else []) + (["mkl"] if mkl else [])
+    return [Label("//toolchains:resolved_" + kind) for kind in kinds]
+
+def _row_toolchains_impl(ctx):
+    toolchains = [target[TorchwheelToolchainInfo] for target in ctx.attr._resolvers]
+    return [RowToolchainsInfo(by_kind = {toolchain.kind: toolchain for toolchain in toolchains})]
+
+row_toolchains = rule(
+    implementation = _row_toolchains_impl,
+    doc = """Resolves toolchains under a row's platform.
+
+Their files are sources, whose paths are the same in every configuration. So rows can share the
+actions that use them.
+""",
+    attrs = {
+        "cuda": attr.string(doc = "The CUDA tag, or empty for none.", values = [""] + CUDA_TAGS),
+        "mkl": attr.bool(doc = "Whether the row links MKL."),
+        "python": attr.string(doc = "The Python tag.", mandatory = True, values = PYTHON_TAGS),
+        "_resolvers": attr.label_list(cfg = _row_platform, default = _needed_resolvers),
+    },
+    provides = [RowToolchainsInfo],
+)

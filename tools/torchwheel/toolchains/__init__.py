@@ -1,0 +1,1 @@
+"""Turns unpacked conda packages and wheels into relocatable toolchains."""

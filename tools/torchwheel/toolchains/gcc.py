@@ -1,0 +1,52 @@
+"""Assembles g++, with which tests build extensions as a wheel's users do."""
+
+import posixpath
+import re
+from pathlib import Path
+
+from torchwheel.toolchains.manifest import Manifest
+from torchwheel.toolchains.packages import Packages, write
+from torchwheel.toolchains.programs import run
+
+_TRIPLE = "x86_64-conda-linux-gnu"
+_SYSROOT = f"{_TRIPLE}/sysroot"
+
+# -B finds `as` and `ld`. The specs file is left out, since it adds an RPATH.
+_DRIVER = f"""\
+#!/bin/sh
+root=${{0%/*}}/..
+exec "$root/bin/{_TRIPLE}-NAME" --sysroot="$root/{_SYSROOT}" -B"$root/bin/" "$@"
+"""
+
+
+def assemble(packages: Packages, root: Path) -> Manifest:
+    """Fills `root` with conda's layout of GCC, binutils and the sysroot."""
+    gcc = posixpath.dirname(packages.find("lib/gcc/*/libstdc++.a"))
+    helpers = gcc.replace("lib/", "libexec/", 1)
+    for name in ("gcc", "g++"):
+        packages.copy(f"bin/{_TRIPLE}-{name}", root / f"bin/{_TRIPLE}-{name}")
+        write(root / "bin" / name, _DRIVER.replace("NAME", name))
+    for name in ("as", "ld"):
+        packages.copy(f"bin/{_TRIPLE}-{name}", root / "bin" / name)
+    for name in ("cc1", "cc1plus", "collect2", "liblto_plugin.so"):
+        packages.copy(f"{helpers}/{name}", root / helpers / name)
+    programs = [*(root / "bin").iterdir(), *(root / helpers).iterdir()]
+    packages.copy_needed_libraries(programs, root / "lib")
+
+    unused = ["specs", "plugin/*", "install-tools/*", "finclude/*", "*san*", "libstdc++.so.*.*"]
+    packages.copy_tree(gcc, root / gcc, without=unused)
+    packages.copy("lib/libgomp.so.1", root / gcc / "libgomp.so")
+    for soname in ("libstdc++.so.6", "libgcc_s.so.1"):
+        packages.copy(f"{gcc}/{soname}", root / "runtime" / soname)
+
+    packages.copy_tree(f"{_SYSROOT}/usr/include", root / _SYSROOT / "usr/include")
+    for path in packages.matching(f"{_SYSROOT}/*lib64/*"):
+        if re.search(r"lib64/[^/]+(\.o|\.so|\.so\.\d|_nonshared\.a)$", path):
+            packages.copy(path, root / path)
+    return Manifest(
+        kind="gcc",
+        version=run(root / "bin/gcc", "-dumpfullversion", cwd=root).strip(),
+        groups={"run": ["bin", "lib", "libexec", "runtime", _TRIPLE]},
+        programs={"cc": "bin/gcc", "cxx": "bin/g++"},
+        runtime_dirs=["runtime"],
+    )

@@ -1,0 +1,29 @@
+"""The model of toolchain.json."""
+
+import json
+from dataclasses import asdict, dataclass, field
+
+FORMAT = 1
+
+
+@dataclass(frozen=True)
+class Manifest:
+    """What a toolchain offers. Paths are relative to its `root` folder."""
+
+    kind: str
+    version: str
+    groups: dict[str, list[str]]
+    programs: dict[str, str] = field(default_factory=dict)
+    include_dirs: list[str] = field(default_factory=list)
+    library_dirs: list[str] = field(default_factory=list)
+    runtime_dirs: list[str] = field(default_factory=list)
+    path: list[str] = field(default_factory=list)
+    link_flags: list[str] = field(default_factory=list)
+    bundle: dict[str, str] = field(default_factory=dict)
+    licences: dict[str, str] = field(default_factory=dict)
+    wheel_libraries: dict[str, str] = field(default_factory=dict)
+    extension_suffix: str | None = None
+
+    def to_json(self) -> str:
+        """Gives the text of toolchain.json."""
+        return json.dumps({"format": FORMAT, **asdict(self)}, indent=2) + "\n"

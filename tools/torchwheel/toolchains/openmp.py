@@ -1,0 +1,26 @@
+"""Makes LLVM's OpenMP runtime serve code from clang, g++ and MKL alike."""
+
+from collections.abc import Mapping
+from pathlib import Path
+
+from torchwheel.toolchains import elf
+from torchwheel.toolchains.packages import Packages, write
+from torchwheel.toolchains.programs import run
+
+
+def build(packages: Packages, tools: Mapping[str, Path], scratch: Path, output: Path) -> list[str]:
+    """Writes libomp.so and a libgomp.so.1 that leads to it, and gives their names.
+
+    libomp.so implements libgomp's interface. The loader checks that libgomp.so.1 declares the
+    versions that a g++ object asks for, then takes each symbol from any library that has it.
+    So the stand-in needs only the version names and a dependency on libomp.so.
+    """
+    runtime = output / "libomp.so"
+    packages.copy("lib/libomp.so", runtime)
+    versions = {symbol.version for symbol in elf.exports(runtime)}
+    nodes = [f"{name} {{}};\n" for name in sorted(versions) if name.startswith(("GOMP_", "OMP_"))]
+    write(scratch / "gomp.map", "".join(nodes))
+    flags = ["-shared", "-soname", "libgomp.so.1", "--version-script=gomp.map"]
+    flags += ["--disable-new-dtags", "-rpath", "$ORIGIN"]
+    run(tools["ld"], *flags, runtime, "-o", output / "libgomp.so.1", cwd=scratch)
+    return ["libomp.so", "libgomp.so.1"]
