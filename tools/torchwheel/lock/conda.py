@@ -40,7 +40,9 @@ async def _solve(
     gateway = rattler.Gateway()
     platforms = [rattler.Subdir("linux-64"), rattler.Subdir("noarch")]
     pinned_files = {pin.file for pin in pins}
-    listings = await gateway.query([channel], platforms, [pin.name for pin in pins], recursive=False)
+    listings = await gateway.query(
+        [channel], platforms, [pin.name for pin in pins], recursive=False
+    )
     return await rattler.solve(
         [channel],
         request.packages,
@@ -62,6 +64,8 @@ def _file(record: rattler.RepoDataRecord) -> str:
 
 def _locked(record: rattler.RepoDataRecord) -> LockedFile:
     if record.sha256 is None:
-        raise TorchwheelError(f"the channel has no sha256 for {_file(record)}; ask for another build")
+        raise TorchwheelError(
+            f"the channel has no sha256 for {_file(record)}; ask for another build"
+        )
     name = record.name.normalized
     return LockedFile("conda", name, str(record.version), _file(record), record.sha256.hex())

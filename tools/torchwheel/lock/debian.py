@@ -11,14 +11,15 @@ from pathlib import Path
 
 from torchwheel.errors import TorchwheelError
 from torchwheel.lock.lockfile import LockedFile
-from torchwheel.lock.request import DebianRequest, debian_kind, upstream_version
+from torchwheel.lock.request import debian_kind, is_file_of, upstream_version
+from torchwheel.matrix.model import DebianPackage
 
 _KEYRING = Path("/usr/share/keyrings/debian-archive-keyring.gpg")
 _APT_HELPER = "/usr/lib/apt/apt-helper"
 
 
 def resolve_debian(
-    requests: Sequence[DebianRequest], pins: Sequence[LockedFile], mirror: str
+    requests: Sequence[DebianPackage], pins: Sequence[LockedFile], mirror: str
 ) -> list[LockedFile]:
     """A file for each request: the pinned one while the suite lists it, else the newest."""
     if not shutil.which("apt-get"):
@@ -35,12 +36,12 @@ def resolve_debian(
     return list(dict.fromkeys(files))
 
 
-def _index_key(request: DebianRequest) -> tuple[str, str, str]:
+def _index_key(request: DebianPackage) -> tuple[str, str, str]:
     return ("deb" if request.kind == "binary" else "deb-src", request.suite, request.component)
 
 
 def _download_indexes(
-    state: Path, requests: Sequence[DebianRequest], mirror: str
+    state: Path, requests: Sequence[DebianPackage], mirror: str
 ) -> dict[tuple[str, str, str], str | None]:
     keys = sorted({_index_key(request) for request in requests})
     trust = f"[signed-by={_KEYRING}] " if _KEYRING.exists() else ""
@@ -98,9 +99,9 @@ def _offered(index: str | None, names: set[str]) -> Iterator[LockedFile]:
 
 
 def _choose(
-    request: DebianRequest, offered: Sequence[LockedFile], pins: Sequence[LockedFile]
+    request: DebianPackage, offered: Sequence[LockedFile], pins: Sequence[LockedFile]
 ) -> LockedFile:
-    fitting = [entry for entry in offered if request.is_answered_by(entry)]
+    fitting = [entry for entry in offered if is_file_of(request, entry)]
     if not fitting:
         versions = {upstream_version(e.version) for e in offered if e.name == request.name}
         wanted = f"{request.name} {request.version}".strip()

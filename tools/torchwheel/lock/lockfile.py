@@ -7,9 +7,8 @@ from pathlib import Path, PurePosixPath
 from typing import Any
 
 from torchwheel.errors import TorchwheelError
+from torchwheel.fetch.locks import LOCK_FORMAT, RELOCK_COMMAND
 
-FORMAT = 1
-RELOCK = "./bazelw run //tools:lock"
 REGISTRIES = ("conda", "debian", "pypi")
 
 
@@ -36,7 +35,7 @@ class Lock:
     def to_text(self) -> str:
         files = sorted(self.files, key=lambda entry: (entry.registry, entry.name, entry.file))
         document = {
-            "format": FORMAT,
+            "format": LOCK_FORMAT,
             "inputs": self.inputs,
             "files": [entry.to_json() for entry in files],
         }
@@ -50,10 +49,10 @@ class DamagedLockError(TorchwheelError):
 def read_lock(path: Path) -> Lock:
     try:
         document = json.loads(path.read_bytes())
-        if document["format"] != FORMAT:
+        if document["format"] != LOCK_FORMAT:
             raise TorchwheelError(
-                f"{path} has format {document['format']!r}, and this release reads only {FORMAT}. "
-                f"Update rules_torchwheel, or delete the file and run `{RELOCK}`."
+                f"{path} has format {document['format']!r}, not {LOCK_FORMAT}. "
+                f"Update rules_torchwheel, or delete the file and run `{RELOCK_COMMAND}`."
             )
         files = tuple(_checked(LockedFile(**entry)) for entry in document["files"])
         return Lock(dict(document["inputs"]), files)

@@ -2,9 +2,10 @@
 
 from pathlib import Path
 
-from torchwheel.lock.request import CondaRequest, DebianRequest, PypiRequest, Request
+from torchwheel.lock.request import CondaRequest, PypiRequest, Request
 from torchwheel.matrix import document
 from torchwheel.matrix.document import Value
+from torchwheel.matrix.model import DebianPackage
 from torchwheel.matrix.names import read_conda_spec, read_debian_name, read_python
 from torchwheel.matrix.requirements import read_requirements
 
@@ -44,7 +45,7 @@ def _pypi(value: Value) -> PypiRequest:
     )
 
 
-def _debian(value: Value) -> tuple[DebianRequest, ...]:
+def _debian(value: Value) -> tuple[DebianPackage, ...]:
     fields = value.fields(["suite", "packages"], ["component"])
     suite = read_debian_name(fields["suite"])
     component = read_debian_name(fields["component"]) if "component" in fields else "main"
@@ -52,7 +53,7 @@ def _debian(value: Value) -> tuple[DebianRequest, ...]:
     for item in fields["packages"].items():
         text = item.matching(r"[a-z0-9][a-z0-9+.-]*(=[\w.+~-]+)?", "NAME or NAME=VERSION")
         name, _, version = text.partition("=")
-        requests.add(DebianRequest(name, "binary", suite, component, version))
+        requests.add(DebianPackage(name, "binary", suite, component, version))
     return tuple(sorted(requests))
 
 

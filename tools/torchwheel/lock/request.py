@@ -3,11 +3,10 @@
 import json
 import re
 from dataclasses import asdict, dataclass
-from typing import Any, Literal
+from typing import Any
 
 from torchwheel.lock.lockfile import LockedFile
-
-DebianKind = Literal["binary", "orig", "packaging"]
+from torchwheel.matrix.model import DebianKind, DebianPackage
 
 
 @dataclass(frozen=True)
@@ -26,32 +25,11 @@ class PypiRequest:
     dependencies: bool = True
 
 
-@dataclass(frozen=True, order=True)
-class DebianRequest:
-    """A binary package, or a source package's upstream (`orig`) or `debian/` tarball.
-
-    `version` is upstream's, with neither epoch nor Debian revision; empty means the newest.
-    """
-
-    name: str
-    kind: DebianKind
-    suite: str
-    component: str = "main"
-    version: str = ""
-
-    def is_answered_by(self, entry: LockedFile) -> bool:
-        return (
-            entry.registry == "debian"
-            and (entry.name, debian_kind(entry.file)) == (self.name, self.kind)
-            and self.version in ("", upstream_version(entry.version))
-        )
-
-
 @dataclass(frozen=True)
 class Request:
     conda: CondaRequest | None = None
     pypi: PypiRequest | None = None
-    debian: tuple[DebianRequest, ...] = ()
+    debian: tuple[DebianPackage, ...] = ()
 
     def to_json(self) -> dict[str, Any]:
         asked = {registry: part for registry, part in asdict(self).items() if part}
@@ -61,6 +39,14 @@ class Request:
 def conda_name(spec: str) -> str:
     """The package that a match spec such as `cmake=3.31` names."""
     return re.split(r"[^\w.-]", spec, maxsplit=1)[0].lower()
+
+
+def is_file_of(package: DebianPackage, entry: LockedFile) -> bool:
+    return (
+        entry.registry == "debian"
+        and (entry.name, debian_kind(entry.file)) == (package.name, package.kind)
+        and package.version in ("", upstream_version(entry.version))
+    )
 
 
 def debian_kind(file: str) -> DebianKind | None:

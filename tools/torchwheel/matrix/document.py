@@ -138,7 +138,9 @@ def read(path: Path, supported_format: int) -> Value:
     except RecursionError as error:
         raise TorchwheelError(f"{path}: lists or mappings are nested too deeply") from error
     if node is None:
-        raise TorchwheelError(f"{path}:1: the file is empty; begin with `format: {supported_format}`")
+        raise TorchwheelError(
+            f"{path}:1: the file is empty; begin with `format: {supported_format}`"
+        )
     root = Value(path, "", node)
     version = {key.text(): value for key, value in root.pairs()}.get("format")
     if version is None:

@@ -27,3 +27,10 @@ def read_conda_spec(value: Value) -> str:
 
 def read_debian_name(value: Value) -> str:
     return value.matching(r"[a-z0-9][a-z0-9+.-]*", "a Debian name (a-z, 0-9, '+', '.' and '-')")
+
+
+def read_versioned(value: Value) -> tuple[str, str]:
+    """The two halves of `NAME=VERSION`."""
+    text = value.matching(r"[a-z0-9][a-z0-9_+.-]*==?[\w.+~-]+", "NAME=VERSION")
+    name, _, version = text.partition("=")
+    return name, version.removeprefix("=")

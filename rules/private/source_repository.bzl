@@ -1,0 +1,64 @@
+"""A repository that holds one source of a matrix, patched and laid out under `source/`."""
+
+load(":download.bzl", "download_locked", "extract_locked")
+load(":run_tool.bzl", "run_tool")
+
+_DOWNLOADS = "downloads"
+
+# Only the code that shapes the tree: an edit to a resolver must not unpack PyTorch again.
+_TOOL_CODE = [
+    "lock/freshness.py",
+    "lock/lockfile.py",
+    "lock/matrix_locks.py",
+    "lock/request.py",
+    "matrix",
+    "sources",
+]
+
+def _source_repository_impl(ctx):
+    matrix = ctx.path(ctx.attr.matrix)
+    ctx.watch(matrix)
+    plan = _run_step(ctx, "plan", matrix)
+
+    archives = download_locked(ctx, plan["locked"], _DOWNLOADS)
+    for number, (entry, archive) in enumerate(zip(plan["locked"], archives)):
+        extract_locked(ctx, entry, archive, "unpacked/{}".format(number))
+    ctx.delete(_DOWNLOADS)
+    if plan["archive"]:
+        ctx.download_and_extract(plan["archive"]["url"], "unpacked/0", plan["archive"]["sha256"])
+
+    assembled = _run_step(ctx, "assemble", matrix)
+    for folder in assembled["watch_folders"]:
+        ctx.path(folder).readdir(watch = "yes")
+
+def _run_step(ctx, step, matrix):
+    result = run_tool(
+        ctx,
+        "sources",
+        [step, matrix, ctx.attr.source],
+        watch = _TOOL_CODE,
+        progress = "Laying out the source",
+    )
+    if result.stderr:
+        print(result.stderr)  # buildifier: disable=print
+    answer = json.decode(result.stdout)
+    for file in answer["watch_files"]:
+        ctx.watch(file)
+    return answer
+
+source_repository = repository_rule(
+    implementation = _source_repository_impl,
+    doc = """Fetches a source of a matrix: a Debian set, an archive, a git commit or a local folder.
+
+Each file is exported as `//:source/<path>`, and `//:source.json` lists them. The files of a local
+folder are links, so an edit fetches nothing again; a file added or removed does.
+""",
+    attrs = {
+        "matrix": attr.label(
+            allow_single_file = True,
+            mandatory = True,
+            doc = "The matrix.yaml. A Debian set also needs `locks/source.lock.json` beside it.",
+        ),
+        "source": attr.string(default = "default", doc = "A name under the matrix's `sources`."),
+    },
+)

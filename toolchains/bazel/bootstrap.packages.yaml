@@ -1,0 +1,5 @@
+# What the host's python3, as old as 3.9, needs to fetch the rest.
+format: 1
+pypi:
+  python: 3.9
+  requirements: [py-rattler]

@@ -1,0 +1,40 @@
+"""Checks that a wheel requires the nvidia wheels that it was linked against."""
+
+import re
+
+from packaging.requirements import Requirement
+from packaging.utils import canonicalize_name
+from packaging.version import Version
+
+from torchwheel.errors import TorchwheelError
+from torchwheel.lock.lockfile import Lock
+from torchwheel.matrix.model import Matrix, Variant
+
+
+def check_cuda_pins(matrix: Matrix, variant: Variant, toolchain: Lock) -> None:
+    """A variant may require only some of the toolchain's wheels, each at exactly its version."""
+    linked = {_component(e.name): e for e in toolchain.files if e.registry == "pypi"}
+    problems = []
+    for requirement in map(Requirement, variant.requirements):
+        name = canonicalize_name(requirement.name)
+        entry = linked.get(_component(name))
+        if entry and not (name == entry.name and _is_pinned(requirement, entry.version)):
+            asked = f"{requirement.name}{requirement.specifier}"
+            problems.append(f"  {asked} must be {entry.name}=={entry.version}")
+    if problems:
+        raise TorchwheelError(
+            f"{matrix.path}: variants.{variant.name}.requirements disagree with the CUDA toolchain:\n"
+            + "\n".join(problems)
+            + f"\nChange them, or the pins in toolchains/cuda/{variant.cuda_tag}.packages.yaml."
+        )
+
+
+def _component(name: str) -> str:
+    return re.sub(r"-cu\d+$", "", name)
+
+
+def _is_pinned(requirement: Requirement, version: str) -> bool:
+    exact = [
+        s.version for s in requirement.specifier if s.operator == "==" and "*" not in s.version
+    ]
+    return Version(version) in map(Version, exact)

@@ -1,0 +1,120 @@
+"""A matrix as plain data. Paths in it are relative to the folder of its file."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+from torchwheel.errors import TorchwheelError
+from torchwheel.matrix import names
+from torchwheel.matrix.document import unknown
+
+DebianKind = Literal["binary", "orig", "packaging"]
+
+
+@dataclass(frozen=True, order=True)
+class DebianPackage:
+    """A binary package, or a source package's upstream (`orig`) or `debian/` tarball.
+
+    `version` is upstream's, with neither epoch nor Debian revision; empty means the newest.
+    """
+
+    name: str
+    kind: DebianKind
+    suite: str
+    component: str = "main"
+    version: str = ""
+
+
+@dataclass(frozen=True)
+class CondaPackage:
+    name: str
+    version: str
+
+
+@dataclass(frozen=True)
+class Part:
+    """One package of a set: all of it goes `into` a folder, or `copies` has (from, to) paths."""
+
+    package: DebianPackage | CondaPackage
+    into: str | None
+    copies: tuple[tuple[str, str], ...]
+
+
+@dataclass(frozen=True)
+class DebianSet:
+    parts: tuple[Part, ...]
+
+
+@dataclass(frozen=True)
+class Archive:
+    url: str
+    sha256: str
+
+
+@dataclass(frozen=True)
+class GitCommit:
+    url: str
+    commit: str
+
+
+@dataclass(frozen=True)
+class LocalFolder:
+    path: str
+
+
+Origin = DebianSet | Archive | GitCommit | LocalFolder
+
+
+@dataclass(frozen=True)
+class Source:
+    origin: Origin
+    patches: tuple[str, ...]
+    exclude: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Variant:
+    name: str
+    cuda: str | None
+    architectures: tuple[str, ...]
+    requirements: tuple[str, ...]
+    mkl: bool
+    cmake_options: dict[str, str]
+    test_requirements: tuple[str, ...] = ()
+
+    @property
+    def cuda_tag(self) -> str:
+        """`cu126`, or nothing for a variant without CUDA."""
+        return names.cuda_tag(self.cuda) if self.cuda else ""
+
+
+@dataclass(frozen=True)
+class Row:
+    """One wheel."""
+
+    name: str
+    python: str
+    python_tag: str
+    variant: Variant
+
+
+@dataclass(frozen=True)
+class Matrix:
+    path: Path
+    recipe: str | None
+    sources: dict[str, Source]
+    rows: tuple[Row, ...]
+    build_requirements: tuple[str, ...]
+    test_requirements: tuple[str, ...]
+    precompiled_headers: str | None
+
+    def row(self, name: str) -> Row:
+        rows = {row.name: row for row in self.rows}
+        if name not in rows:
+            raise TorchwheelError(f"{self.path}: {unknown('row', name, rows)}")
+        return rows[name]
+
+    def source(self, name: str) -> Source:
+        if name not in self.sources:
+            raise TorchwheelError(f"{self.path}: {unknown('source', name, self.sources)}")
+        return self.sources[name]

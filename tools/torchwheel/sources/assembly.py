@@ -1,0 +1,100 @@
+"""The two steps of a source repository. Between them, Bazel downloads and unpacks."""
+
+import hashlib
+import json
+import os
+import shutil
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+from torchwheel.errors import TorchwheelError
+from torchwheel.lock.matrix_locks import source_lock
+from torchwheel.matrix.model import Archive, DebianSet, GitCommit, LocalFolder, Matrix, Source
+from torchwheel.sources import debian_set, git
+from torchwheel.sources.patches import apply_patch, read_patch
+from torchwheel.sources.repository import write_repository
+from torchwheel.sources.tree import Listing, Tree, is_excluded, list_folder, without_wrapper
+
+UNPACKED = "unpacked"
+
+
+def plan(matrix: Matrix, source: Source) -> dict[str, Any]:
+    """What to unpack: locked file number N into `unpacked/N`, or an archive into `unpacked/0`."""
+    origin = source.origin
+    patches = _patches(matrix, source)
+    for patch in patches:
+        read_patch(patch)  # Report a missing patch before a long download.
+    is_locked = isinstance(origin, DebianSet)
+    locked = debian_set.locked_files(matrix, origin) if isinstance(origin, DebianSet) else []
+    return {
+        "locked": [entry.to_json() for entry in locked],
+        "archive": asdict(origin) if isinstance(origin, Archive) else None,
+        "watch_files": [*map(str, patches), *([str(source_lock(matrix)[0])] if is_locked else [])],
+    }
+
+
+def assemble(matrix: Matrix, source: Source, repository: Path) -> dict[str, list[str]]:
+    """Writes the repository, and gives the user's files and folders whose change makes it stale."""
+    origin = source.origin
+    is_local = isinstance(origin, LocalFolder)
+    unpacked = repository / UNPACKED
+    listing = Listing()
+    tree: Tree
+    if isinstance(origin, DebianSet):
+        whole = debian_set.lay_out(origin.parts, unpacked)
+        tree = {name: file for name, file in whole.items() if not is_excluded(name, source.exclude)}
+    else:
+        top = _top_folder(matrix, origin, unpacked / "0")
+        listing = list_folder(top, None if is_local else top, source.exclude)
+        tree = dict(listing.files)
+    patched = [file for patch in _patches(matrix, source) for file in apply_patch(tree, patch)]
+    write_repository(
+        tree,
+        repository,
+        mutable=is_local,
+        identity=_identity(matrix, source),
+        commit=origin.commit if isinstance(origin, GitCommit) else None,
+    )
+    shutil.rmtree(unpacked, ignore_errors=True)
+    return {
+        "watch_files": [str(file) for file in patched] if is_local else [],
+        "watch_folders": [str(folder) for folder in listing.folders] if is_local else [],
+    }
+
+
+def _top_folder(matrix: Matrix, origin: Archive | GitCommit | LocalFolder, unpacked: Path) -> Path:
+    if isinstance(origin, Archive):
+        return without_wrapper(unpacked)
+    if isinstance(origin, GitCommit):
+        git.check_out(origin, matrix.path.resolve().parent, unpacked)
+        return unpacked
+    folder = _beside(matrix, os.path.expanduser(origin.path))
+    if not folder.is_dir():
+        raise TorchwheelError(
+            f"{matrix.path}: the local source {origin.path!r} is not a folder (looked at {folder}). "
+            "A relative path starts from the matrix's folder."
+        )
+    return folder
+
+
+def _patches(matrix: Matrix, source: Source) -> list[Path]:
+    return [_beside(matrix, name) for name in source.patches]
+
+
+def _beside(matrix: Matrix, name: str) -> Path:
+    """Real, since the matrix of another module is reached through a link that `..` would leave."""
+    return (matrix.path.resolve().parent / name).resolve()
+
+
+def _identity(matrix: Matrix, source: Source) -> str:
+    """A digest of what decides the tree, and not of where it is fetched from."""
+    origin = source.origin
+    pins: object
+    if isinstance(origin, DebianSet):
+        files = debian_set.locked_files(matrix, origin)
+        pins = [[f.sha256, p.into, p.copies] for f, p in zip(files, origin.parts, strict=True)]
+    else:
+        pins = {key: value for key, value in asdict(origin).items() if key != "url"}
+    patches = [hashlib.sha256(read_patch(p)).hexdigest() for p in _patches(matrix, source)]
+    return hashlib.sha256(json.dumps([pins, patches, source.exclude]).encode()).hexdigest()
