@@ -20,6 +20,8 @@ def _commands(linters: Path, fix: bool) -> dict[str, list[str]]:
         "buildifier": [
             buildifier,
             *(["-mode=fix", "-lint=fix"] if fix else ["-mode=check", "-lint=warn"]),
+            # It takes //rules/private to be closed even to the rest of this repository.
+            "-warnings=-bzl-visibility",
             *starlark,
         ],
     }

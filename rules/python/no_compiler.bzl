@@ -1,7 +1,7 @@
 """Describes a C++ toolchain that has no programs."""
 
-load("@rules_cc//cc:defs.bzl", "cc_common")
 load("@rules_cc//cc:cc_toolchain_config_lib.bzl", "tool_path")
+load("@rules_cc//cc:defs.bzl", "cc_common")
 
 _TOOLS = ["ar", "cpp", "gcc", "ld", "nm", "objdump", "strip"]
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import fcntl
+import os
 import shutil
 import sys
 from collections.abc import Callable
@@ -33,6 +34,8 @@ def build_once(folder: Path, populate: Callable[[Path], None]) -> Path:
             except BlockingIOError:
                 print(f"Waiting for another process to set up {folder}", file=sys.stderr)
                 fcntl.flock(lock, fcntl.LOCK_EX)
+            # A child that outlives us keeps the lock, so no one clears the folder under it.
+            os.set_inheritable(lock.fileno(), True)
             if not (folder / _COMPLETE).exists():
                 if folder.exists():
                     shutil.rmtree(folder)

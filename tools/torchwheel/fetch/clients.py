@@ -30,7 +30,7 @@ def run_with_clients(module: str, *arguments: str) -> int:
 def _create(venv: Path) -> None:
     print("Installing pip and py-rattler", file=sys.stderr)
     command = [sys.executable, "-I", "-m", "venv", str(venv)]
-    result = subprocess.run(command, capture_output=True, text=True, check=False)
+    result = subprocess.run(command, capture_output=True, text=True, close_fds=False, check=False)
     if result.returncode:
         raise TorchwheelError(
             f"{sys.executable} cannot make a virtual environment:\n"
@@ -45,7 +45,8 @@ def _run(venv: Path, module: str, *arguments: str) -> int:
     command = [str(venv / "bin" / "python"), "-B", "-m", f"torchwheel.{module}", *arguments]
     environment = {**os.environ, "PYTHONPATH": str(_TOOLS), "PYTHONHOME": ""}
     # `-m` also imports from the working folder, so let that be ours.
-    return subprocess.run(command, env=environment, cwd=_TOOLS, check=False).returncode
+    # An open descriptor may be the lock of `build_once`.
+    return subprocess.call(command, env=environment, cwd=_TOOLS, close_fds=False)
 
 
 if __name__ == "__main__":

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
+import fcntl
 import hashlib
-import tempfile
 from pathlib import Path
 
 from torchwheel.errors import TorchwheelError
@@ -18,19 +18,25 @@ _CHUNK_BYTES = 1 << 20
 def download(locked: LockedFile) -> Path:
     """The cached file with the locked hash. Only a file that is absent or damaged is fetched."""
     target = cache_root() / "downloads/content_addressable/sha256" / locked.sha256 / "file"
-    if target.exists() and _sha256(target) == locked.sha256:
+    if _has_hash(target, locked.sha256):
         return target
+    urls = addresses(locked)
+    target.parent.mkdir(parents=True, exist_ok=True)
+    # One name for all attempts, so that interrupted ones do not pile up.
+    partial = target.with_name("partial")
     failures = []
-    for url in addresses(locked):
-        target.parent.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(dir=target.parent) as scratch:
-            partial = Path(scratch, "file")
+    with target.with_name("lock").open("w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        if _has_hash(target, locked.sha256):
+            return target
+        for url in urls:
             failure = _save(url, partial)
-            if failure is None and (found := _sha256(partial)) != locked.sha256:
-                failure = f"its sha256 is {found}, and the lock has {locked.sha256}"
             if failure is None:
-                return partial.replace(target)
-        failures.append(f"{pypi.without_credentials(url)}: {failure}")
+                if _has_hash(partial, locked.sha256):
+                    return partial.replace(target)
+                failure = f"its sha256 is not {locked.sha256}"
+            partial.unlink(missing_ok=True)
+            failures.append(f"{pypi.without_credentials(url)}: {failure}")
     raise TorchwheelError("\n".join([f"cannot download {locked.file}", *failures, advice(locked)]))
 
 
@@ -50,9 +56,11 @@ def _save(url: str, path: Path) -> str | None:
     return None
 
 
-def _sha256(path: Path) -> str:
+def _has_hash(path: Path, sha256: str) -> bool:
+    if not path.exists():
+        return False
     digest = hashlib.sha256()
     with path.open("rb") as file:
         while chunk := file.read(_CHUNK_BYTES):
             digest.update(chunk)
-    return digest.hexdigest()
+    return digest.hexdigest() == sha256

@@ -1,5 +1,6 @@
 """Installs a lock's wheels into the running virtual environment."""
 
+import signal
 import sys
 import sysconfig
 from pathlib import Path
@@ -16,4 +17,5 @@ def main() -> None:
 
 
 if __name__ == "__main__":
+    signal.signal(signal.SIGINT, signal.SIG_DFL)  # The parent reports an interruption.
     sys.exit(exit_status(main))

@@ -64,7 +64,7 @@ def describe(error: Exception) -> str:
     return re.sub(r"//[^/\s]*@", "//", str(error))
 
 
-@functools.lru_cache(maxsize=None)
+@functools.cache
 def _pip() -> tuple[Any, Any]:
     from pip._internal.commands import create_command
 

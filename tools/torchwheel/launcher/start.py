@@ -8,10 +8,12 @@ import sys
 from pathlib import Path
 
 from torchwheel.errors import TorchwheelError, exit_status
+from torchwheel.fetch import debian
 from torchwheel.fetch.cache import build_once, cache_root
+from torchwheel.fetch.clients import run_with_clients
 
 # Raise it when an installation made by older code would no longer work.
-_LAYOUT_VERSION = b"1"
+_LAYOUT_VERSION = 1
 
 # The JDK's own certificates lack those that a company adds to the system.
 _SYSTEM_TRUST_STORES = ("/etc/ssl/certs/java/cacerts", "/etc/pki/java/cacerts")
@@ -32,11 +34,15 @@ def _start(checkout: Path, arguments: list[str]) -> None:
     lock = checkout / "toolchains" / "bazel" / "lock.json"
     try:
         version = (checkout / ".bazelversion").read_text(encoding="utf-8-sig").strip()
-        key = hashlib.sha256(_LAYOUT_VERSION + version.encode() + lock.read_bytes()).hexdigest()
+        pins = lock.read_bytes()
     except OSError as error:
         raise TorchwheelError(f"{error}. Restore that file from version control.") from error
+    # An installation made with no Debian mirror lacks the modules, so naming one makes another.
+    mirror_named = bool(os.environ.get(debian.OVERRIDE))
+    key = hashlib.sha256(f"{_LAYOUT_VERSION} {version} {mirror_named}".encode() + pins)
     home = build_once(
-        cache_root() / "bazel" / key[:16], lambda folder: _install(lock, version, folder)
+        cache_root() / "bazel" / key.hexdigest()[:16],
+        lambda folder: _install(lock, version, folder),
     )
     # conda's `bazel` script splits arguments at spaces, and only the shipped install base finds
     # its libraries.
@@ -56,7 +62,8 @@ def _start(checkout: Path, arguments: list[str]) -> None:
 
 
 def _install(lock: Path, version: str, folder: Path) -> None:
-    from torchwheel.fetch.clients import run_with_clients  # Kept off the warm path.
-
     if run_with_clients("launcher.install", str(lock), version, str(folder)):
-        raise TorchwheelError(f"Bazel {version} is not installed, for the reason above.")
+        raise TorchwheelError(
+            f"Bazel {version} is not installed, for the reason above. To write locks without it, "
+            "use Python 3.12 or later: pip install . && torchwheel lock --refresh"
+        )
