@@ -40,7 +40,7 @@ def assemble(packages: Packages, root: Path) -> Manifest:
     for name in ("libcudadevrt.a", "libcudart_static.a", "libculibos.a"):
         packages.copy(f"{_TARGET}/lib/{name}", root / "lib64" / name)
 
-    wheel_libraries = {}
+    wheel_libraries: dict[str, str] = {}
     for wheel in (name for name in packages.names if name.startswith("nvidia-")):
         _add_wheel_headers(packages, wheel, root / "include")
         wheel_libraries |= _add_wheel_libraries(packages, wheel, root / "lib64")

@@ -43,9 +43,7 @@ print(platform.python_version(), sysconfig.get_config_var("EXT_SUFFIX"))
 def assemble(packages: Packages, root: Path) -> Manifest:
     """Fills `root` with bin, lib and include."""
     headers = posixpath.dirname(packages.find("include/python3*/Python.h"))
-    library = posixpath.dirname(packages.find("lib/python3*/sysconfig*.py")).removesuffix(
-        "/sysconfig"
-    )
+    library = f"lib/{posixpath.basename(headers)}"
     packages.copy(_INTERPRETER, root / _INTERPRETER)
     packages.copy_tree(headers, root / headers)
     packages.copy_tree(library, root / library, _UNUSED_STANDARD_LIBRARY)
