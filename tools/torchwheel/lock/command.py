@@ -8,16 +8,14 @@ from pathlib import Path
 
 from torchwheel.errors import TorchwheelError
 from torchwheel.fetch.locks import RELOCK_COMMAND
-from torchwheel.lock.cuda_pins import check_cuda_pins
+from torchwheel.fetch.pypi import describe
+from torchwheel.lock.cuda_pins import check_cuda_pins, cuda_lock_path
 from torchwheel.lock.freshness import why_stale
 from torchwheel.lock.lockfile import DamagedLockError, Lock, LockedFile, read_lock
 from torchwheel.lock.project import Project, find_inputs, read_project
 from torchwheel.lock.request import Request
 from torchwheel.lock.resolver import resolve
 from torchwheel.lock.writer import replace_all
-
-# The toolchains are those of the rules that this tool came with, in whichever workspace it runs.
-_CUDA_LOCKS = Path(__file__).resolve().parents[3] / "toolchains" / "cuda"
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -80,7 +78,8 @@ def _resolve_all(
             try:
                 locks[path] = resolve(request, () if args.upgrade else _pins(path))
             except TorchwheelError as error:
-                raise TorchwheelError(f"{path}: {error}\nNo lock was changed.") from error
+                cause = describe(error)  # A mirror's address may hold a password.
+                raise TorchwheelError(f"{path}: {cause}\nNo lock was changed.") from error
     return locks
 
 
@@ -89,7 +88,7 @@ def _check_cuda_pins(project: Project, new_locks: Mapping[Path, Lock]) -> None:
     for matrix in project.matrices:
         for variant in {row.variant.name: row.variant for row in matrix.rows}.values():
             if variant.cuda:
-                path = _CUDA_LOCKS / f"{variant.cuda_tag}.lock.json"
+                path = cuda_lock_path(variant)
                 check_cuda_pins(matrix, variant, by_real_path.get(path) or read_lock(path))
 
 

@@ -1,6 +1,7 @@
 """Checks that a wheel requires the nvidia wheels that it was linked against."""
 
 import re
+from pathlib import Path
 
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
@@ -9,6 +10,12 @@ from packaging.version import Version
 from torchwheel.errors import TorchwheelError
 from torchwheel.lock.lockfile import Lock
 from torchwheel.matrix.model import Matrix, Variant
+
+
+def cuda_lock_path(variant: Variant) -> Path:
+    """In the rules that this tool came with, whichever workspace it runs in."""
+    rules = Path(__file__).resolve().parents[3]
+    return rules / "toolchains" / "cuda" / f"{variant.cuda_tag}.lock.json"
 
 
 def check_cuda_pins(matrix: Matrix, variant: Variant, toolchain: Lock) -> None:
@@ -23,7 +30,7 @@ def check_cuda_pins(matrix: Matrix, variant: Variant, toolchain: Lock) -> None:
             problems.append(f"  {asked} must be {entry.name}=={entry.version}")
     if problems:
         raise TorchwheelError(
-            f"{matrix.path}: variants.{variant.name}.requirements disagree with the CUDA toolchain:\n"
+            f"{matrix.path}: variants.{variant.name}.requirements disagree with the toolchain:\n"
             + "\n".join(problems)
             + f"\nChange them, or the pins in toolchains/cuda/{variant.cuda_tag}.packages.yaml."
         )

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from torchwheel.lock.request import CondaRequest, PypiRequest, Request
-from torchwheel.matrix.model import CondaPackage, DebianPackage, DebianSet, Matrix
+from torchwheel.matrix.model import CondaPackage, DebianPackage, DebianSet, Matrix, Row
 
 
 def locks_folder(matrix: Matrix) -> Path:
@@ -24,17 +24,21 @@ def source_lock(matrix: Matrix) -> tuple[Path, Request]:
     return locks_folder(matrix) / "source.lock.json", request
 
 
+def row_locks(matrix: Matrix, row: Row) -> dict[Path, Request]:
+    """The build requirements for the row's Python, and all that its wheel's test installs."""
+    variant = row.variant
+    installed = matrix.test_requirements + variant.requirements + variant.test_requirements
+    wanted = {f"build.{row.python_tag}": matrix.build_requirements, f"test.{row.name}": installed}
+    return {
+        locks_folder(matrix) / f"{name}.lock.json": Request(
+            pypi=PypiRequest(row.python, tuple(sorted(set(requirements))))
+        )
+        for name, requirements in wanted.items()
+    }
+
+
 def matrix_locks(matrix: Matrix) -> dict[Path, Request]:
-    folder = locks_folder(matrix)
     locks = dict([source_lock(matrix)])
     for row in matrix.rows:
-        variant = row.variant
-        for name, requirements in {
-            f"build.{row.python_tag}": matrix.build_requirements,
-            f"test.{row.name}": (
-                matrix.test_requirements + variant.requirements + variant.test_requirements
-            ),
-        }.items():
-            pypi = PypiRequest(row.python, tuple(sorted(set(requirements))))
-            locks[folder / f"{name}.lock.json"] = Request(pypi=pypi)
+        locks |= row_locks(matrix, row)
     return locks

@@ -35,6 +35,7 @@ def _repository(python: str, index: str, scratch: str) -> Any:
     # Files are fetched from the one index, so only its files may be locked.
     repository.options.extra_index_urls = []
     repository.options.find_links = []
+    repository.options.no_index = False
     command = repository.command
     abi = f"cp{version[0]}{version[1]}"
     target = TargetPython(list(PLATFORMS), version, abis=[abi], implementation="cp")

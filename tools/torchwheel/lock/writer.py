@@ -8,7 +8,7 @@ from torchwheel.errors import TorchwheelError
 
 
 def replace_all(texts: Mapping[Path, str], leftovers: Sequence[Path]) -> list[Path]:
-    """Writes the texts that differ and gives their paths. None is replaced until all are on disk."""
+    """Writes the texts that differ, all before any replaces its file, and gives their paths."""
     staged: dict[Path, Path] = {}
     try:
         for path, text in texts.items():

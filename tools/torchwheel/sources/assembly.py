@@ -72,7 +72,7 @@ def _top_folder(matrix: Matrix, origin: Archive | GitCommit | LocalFolder, unpac
     folder = _beside(matrix, os.path.expanduser(origin.path))
     if not folder.is_dir():
         raise TorchwheelError(
-            f"{matrix.path}: the local source {origin.path!r} is not a folder (looked at {folder}). "
+            f"{matrix.path}: the local source {origin.path!r} is not a folder ({folder}). "
             "A relative path starts from the matrix's folder."
         )
     return folder
