@@ -37,6 +37,7 @@ def _config_impl(ctx):
         abi_libc_version = "2.28",
         abi_version = "gnu",
         compiler = "clang",
+        cxx_builtin_include_directories = ["%crosstool_top%/root/compile"],
         features = [
             feature(name = "supports_pic", enabled = True),
             feature(name = "supports_start_end_lib", enabled = True),
@@ -53,7 +54,6 @@ def _config_impl(ctx):
             for name, program in _TOOLS.items()
         ],
         toolchain_identifier = "torchwheel_clang",
-        cxx_builtin_include_directories = [ctx.label.workspace_root + "/root/compile"],
     )
 
 _config = rule(

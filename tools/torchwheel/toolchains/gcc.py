@@ -10,12 +10,18 @@ from torchwheel.toolchains.programs import run
 
 _TRIPLE = "x86_64-conda-linux-gnu"
 _SYSROOT = f"{_TRIPLE}/sysroot"
+_UNUSED = (
+    "specs",  # It adds an RPATH.
+    *("finclude/*", "install-tools/*", "plugin/*"),
+    *("lib*san*", "libcc1*", "libiberty.a", "libstdc++.so.*.*"),
+)
 
-# -B finds `as` and `ld`. The specs file is left out, since it adds an RPATH.
+# -B finds `as`, `ld` and the start files.
 _DRIVER = f"""\
 #!/bin/sh
 root=${{0%/*}}/..
-exec "$root/bin/{_TRIPLE}-NAME" --sysroot="$root/{_SYSROOT}" -B"$root/bin/" "$@"
+exec "$root/bin/{_TRIPLE}-NAME" --sysroot="$root/{_SYSROOT}" \\
+  -B"$root/bin/" -B"$root/{_SYSROOT}/usr/lib64/" "$@"
 """
 
 
@@ -28,13 +34,12 @@ def assemble(packages: Packages, root: Path) -> Manifest:
         write(root / "bin" / name, _DRIVER.replace("NAME", name))
     for name in ("as", "ld"):
         packages.copy(f"bin/{_TRIPLE}-{name}", root / "bin" / name)
-    for name in ("cc1", "cc1plus", "collect2", "liblto_plugin.so"):
+    for name in ("cc1", "cc1plus", "collect2", "lto-wrapper", "liblto_plugin.so"):
         packages.copy(f"{helpers}/{name}", root / helpers / name)
     programs = [*(root / "bin").iterdir(), *(root / helpers).iterdir()]
     packages.copy_needed_libraries(programs, root / "lib")
 
-    unused = ["specs", "plugin/*", "install-tools/*", "finclude/*", "*san*", "libstdc++.so.*.*"]
-    packages.copy_tree(gcc, root / gcc, without=unused)
+    packages.copy_tree(gcc, root / gcc, without=_UNUSED)
     packages.copy("lib/libgomp.so.1", root / gcc / "libgomp.so")
     for soname in ("libstdc++.so.6", "libgcc_s.so.1"):
         packages.copy(f"{gcc}/{soname}", root / "runtime" / soname)

@@ -1,0 +1,24 @@
+from pathlib import Path
+
+from tests.toolchains.commands import run
+
+
+def test_nvcc_compiles_from_the_compile_groups_alone(stage):
+    clang, cuda = stage("clang", "compile"), stage("cuda_cu126", "compile", "nvcc")
+    Path("kernel.cu").write_text(
+        "#include <cudnn.h>\n#include <nccl.h>\n#include <nv/target>\n"
+        "__global__ void twice(float* x) { x[threadIdx.x] *= 2; }\n"
+    )
+
+    run(cuda["nvcc"], f"-ccbin {clang['cxx']} -arch=sm_86 -c kernel.cu")
+
+    assert "sm_86.cubin" in run(cuda["cuobjdump"], "--list-elf kernel.o")
+
+
+def test_mkl_takes_its_threads_from_the_bundled_runtime(stage):
+    clang, mkl = stage("clang", "link"), stage("mkl", "compile", "link")["root"]
+    layers = "-lmkl_intel_lp64 -lmkl_gnu_thread -lmkl_core"
+
+    run(clang["cc"], f"-fopenmp -I{mkl}/include gemm.c -L{mkl}/lib {layers} -lm -ldl -o gemm")
+
+    assert run("./gemm", LD_LIBRARY_PATH=clang["root"] / "bundle") == "512 3"
