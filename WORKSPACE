@@ -15,3 +15,6 @@ register_toolchains("//rules/python:toolchain")
 torchwheel_toolchain_repositories()
 
 register_toolchains("//toolchains:all")
+
+# For the Starlark tests.
+register_toolchains("@bazel_skylib//toolchains/unittest:bash_toolchain")

@@ -1,10 +1,13 @@
+import re
 from pathlib import Path
+
+import pytest
 
 from tests.toolchains.commands import run
 
 
 def test_nvcc_compiles_from_the_compile_groups_alone(stage):
-    clang, cuda = stage("clang", "compile"), stage("cuda_cu126", "compile", "nvcc")
+    clang, cuda = stage("clang", "compile"), stage("cuda_cu126", "compile", "nvcc", "run")
     Path("kernel.cu").write_text(
         "#include <cudnn.h>\n#include <nccl.h>\n#include <nv/target>\n"
         "__global__ void twice(float* x) { x[threadIdx.x] *= 2; }\n"
@@ -22,3 +25,24 @@ def test_mkl_takes_its_threads_from_the_bundled_runtime(stage):
     run(clang["cc"], f"-fopenmp -I{mkl}/include gemm.c -L{mkl}/lib {layers} -lm -ldl -o gemm")
 
     assert run("./gemm", LD_LIBRARY_PATH=clang["root"] / "bundle") == "512 3"
+
+
+@pytest.mark.parametrize(
+    "name, groups, program",
+    [
+        ("clang", ["compile"], "compile/bin/clang-18"),
+        ("cmake", ["run"], "bin/cmake"),
+        ("cuda_cu126", ["nvcc", "run"], "bin/nvcc"),
+        ("cuda_cu126", ["nvcc", "run"], "nvvm/bin/cicc"),
+        ("gcc", ["run"], "bin/ld"),
+    ],
+)
+def test_programs_load_no_library_of_the_host_but_glibc(stage, name, groups, program):
+    root = stage(name, *groups)["root"]
+
+    loaded = re.findall(r"(\w[^.\s]*)\S* => (\S+)", run(root / program, LD_TRACE_LOADED_OBJECTS=1))
+
+    home = next(root.iterdir()).resolve().parent
+    host = {library for library, path in loaded if not Path(path).resolve().is_relative_to(home)}
+    assert "libc" in host
+    assert host <= {"libc", "libdl", "libm", "libpthread", "libresolv", "librt"}

@@ -15,6 +15,8 @@ conda:
     - cuda-nvvm-tools=12.6.85
     - cuda-profiler-api
     - cuda-version=12.6
+    - libgcc
+    - libstdcxx
   dependencies: false
 pypi:
   python: 3.12

@@ -28,12 +28,14 @@ LIBRARIES =+ $(_SPACE_) "-L$(TOP)/lib64/stubs" "-L$(TOP)/lib64"
 
 
 def assemble(packages: Packages, root: Path) -> Manifest:
-    """Fills `root` with bin, nvvm, include and lib64."""
+    """Fills `root` with bin, nvvm, lib, include and lib64."""
     for name in _PROGRAMS:
         packages.copy(f"bin/{name}", root / "bin" / name)
     packages.copy_tree("bin/crt", root / "bin/crt")
     packages.copy_tree("nvvm", root / "nvvm", without=["include/*", "lib64/*"])
     write(root / "bin/nvcc.profile", _PROFILE)
+    programs = [root / "nvvm/bin/cicc", *(root / "bin" / name for name in _PROGRAMS)]
+    packages.copy_needed_libraries(programs, root / "lib")
 
     packages.copy_tree(f"{_TARGET}/include", root / "include")
     packages.copy_tree(f"{_TARGET}/lib/stubs", root / "lib64/stubs", without=["*.a"])
@@ -47,7 +49,7 @@ def assemble(packages: Packages, root: Path) -> Manifest:
     return Manifest(
         kind="cuda",
         version=re.findall(r", V(\S+)", run(root / "bin/nvcc", "--version", cwd=root))[0],
-        groups={"compile": ["include"], "nvcc": ["bin", "nvvm"], "link": ["lib64"]},
+        groups={"compile": ["include"], "nvcc": ["bin", "nvvm"], "run": ["lib"], "link": ["lib64"]},
         programs={"nvcc": "bin/nvcc", "cuobjdump": "bin/cuobjdump"},
         include_dirs=["include"],
         library_dirs=["lib64", "lib64/stubs"],
