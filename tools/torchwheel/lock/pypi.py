@@ -41,7 +41,8 @@ def resolve_pypi(request: PypiRequest, pins: Sequence[LockedFile], index: str) -
             check=False,
         )
         if child.returncode:
-            reasons = [line for line in child.stderr.splitlines() if "fast-deps" not in line]
+            lines = [line.strip().removeprefix("error: ") for line in child.stderr.splitlines()]
+            reasons = [f"  {line}" for line in lines if line and "fast-deps" not in line]
             raise TorchwheelError(
                 f"pip-tools found no manylinux_2_28 wheels for Python {request.python}:\n"
                 + "\n".join(reasons)

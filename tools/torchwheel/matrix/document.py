@@ -125,12 +125,14 @@ def unknown(noun: str, text: str, valid: Collection[str]) -> str:
 
 def read(path: Path, supported_format: int) -> Value:
     """Parses a file and checks its `format` key, ahead of keys that a newer format may add."""
-    text = _decoded(path)
+    text = _decoded(path).replace("\N{NO-BREAK SPACE}", " ")  # As pasted from a web page.
     try:
         node = yaml.compose(text, Loader=yaml.SafeLoader)
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else 1
         problem = ", ".join(filter(None, [error.context, error.problem]))
+        if repr("\t") in problem:
+            problem = "it has a tab; indent with spaces"
         raise TorchwheelError(f"{path}:{line}: not valid YAML: {problem}") from error
     except yaml.reader.ReaderError as error:
         line = text.count("\n", 0, error.position) + 1

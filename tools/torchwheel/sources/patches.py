@@ -5,7 +5,7 @@ import io
 import os
 from pathlib import Path, PurePosixPath
 
-from unidiff import Hunk, PatchedFile, PatchSet, UnidiffParseError
+from unidiff import PatchedFile, PatchSet, UnidiffParseError
 
 from torchwheel.errors import TorchwheelError
 from torchwheel.sources.tree import Patched, Tree
@@ -50,6 +50,8 @@ def _apply_change(tree: Tree, change: PatchedFile) -> Path | Patched | None:
     original = tree[old] if old else None
     before = _loaded(original)
     content = _edited(before.content, change, new or old or "")
+    if content and not new:
+        raise TorchwheelError(f"it deletes {old}, which has more lines than the patch removes")
     if old and "\ncopy from " not in header:
         del tree[old]
     if new:
@@ -82,17 +84,18 @@ def _edited(content: bytes, change: PatchedFile, name: str) -> bytes:
     newline = "\r\n" if lines and lines[0].endswith("\r\n") else "\n"
     bare = [line.rstrip("\r\n") for line in lines]
     result: list[str] = []
-    done = 0
+    done = shift = 0
     for hunk in change:
         expected = [line.value.rstrip("\r\n") for line in hunk.source_lines()]
-        start = _nearest_match(bare, expected, hunk, done)
+        stated = hunk.source_start - 1 if expected else hunk.source_start
+        start = _nearest_match(bare, expected, stated + shift, done)
         if start is None:
             raise TorchwheelError(
                 f"{name} does not have the lines expected near line {hunk.source_start}; "
                 "make the patch again from this source"
             )
         result += lines[done:start]
-        done = start
+        done, shift = start, start - stated
         was_added = False
         for line in hunk:
             if line.is_added:
@@ -106,11 +109,10 @@ def _edited(content: bytes, change: PatchedFile, name: str) -> bytes:
     return "".join(result + lines[done:]).encode("utf-8", "surrogateescape")
 
 
-def _nearest_match(lines: list[str], expected: list[str], hunk: Hunk, first: int) -> int | None:
-    stated: int = hunk.source_start - 1 if expected else hunk.source_start
+def _nearest_match(lines: list[str], expected: list[str], likely: int, first: int) -> int | None:
     starts = range(first, len(lines) - len(expected) + 1)
     matches = [start for start in starts if lines[start : start + len(expected)] == expected]
-    return min(matches, key=lambda start: abs(start - stated), default=None)
+    return min(matches, key=lambda start: abs(start - likely), default=None)
 
 
 def _lines(data: bytes) -> list[str]:

@@ -1,0 +1,217 @@
+import codecs
+import json
+import sys
+
+import pytest
+
+from torchwheel.errors import TorchwheelError
+from torchwheel.matrix import __main__ as program
+from torchwheel.matrix import load
+from torchwheel.matrix.model import CondaPackage, DebianPackage, Part
+
+MATRIX = """\
+format: 1
+pythons: [3.9, 3.10]
+variants:
+  cpu:
+  cu126:
+    cuda: 12.6
+    architectures: 8.6;9.0+PTX
+    mkl: true
+    requirements:
+      - nvidia-nccl-cu12==2.21.5; platform_system == 'Linux'
+    cmake_options:
+      USE_X: ON
+      LEVEL: 1.10
+sources:
+  default:
+    local: project
+"""
+
+DEBIAN = MATRIX.replace(
+    "    local: project\n",
+    """\
+    debian:
+      suite: trixie
+      packages:
+        - orig: a=1.0+dfsg
+          into: .
+        - binary: b-dev=2
+          suite: sid
+          component: contrib
+          copy: {usr/include/: third_party/b}
+        - conda: c=3
+          into: c
+""",
+)
+
+
+@pytest.fixture
+def read(tmp_path):
+    def read(content):
+        path = tmp_path / "matrix.yaml"
+        path.write_bytes(content if isinstance(content, bytes) else content.encode())
+        return load(path)
+
+    return read
+
+
+def test_rows_join_each_python_with_each_variant(read):
+    matrix = read(MATRIX)
+    names = [row.name for row in matrix.rows]
+    assert names == ["cp39_cpu", "cp310_cpu", "cp39_cu126", "cp310_cu126"]
+    row = matrix.row("cp310_cu126")
+    assert (row.python, row.python_tag) == ("3.10", "cp310")
+    assert (row.variant.cuda, row.variant.mkl) == ("12.6", True)
+    assert row.variant.architectures == ("8.6", "9.0+PTX")
+    assert row.variant.requirements == ('nvidia-nccl-cu12==2.21.5; platform_system == "Linux"',)
+    cpu = matrix.row("cp39_cpu").variant
+    assert (cpu.cuda, cpu.mkl, cpu.architectures) == (None, False, ())
+
+
+def test_cmake_options_keep_their_spelling(read):
+    assert read(MATRIX).row("cp39_cu126").variant.cmake_options == {"USE_X": "ON", "LEVEL": "1.10"}
+
+
+def test_a_debian_set_has_a_suite_that_a_package_may_override(read):
+    assert read(DEBIAN).source("default").origin.parts == (
+        Part(DebianPackage("a", "orig", "trixie", "main", "1.0+dfsg"), ".", ()),
+        Part(
+            DebianPackage("b-dev", "binary", "sid", "contrib", "2"),
+            None,
+            (("usr/include", "third_party/b"),),
+        ),
+        Part(CondaPackage("c", "3"), "c", ()),
+    )
+
+
+@pytest.mark.parametrize(
+    "saved",
+    [
+        MATRIX.replace("\n", "\r\n").encode(),
+        codecs.BOM_UTF8 + MATRIX.encode(),
+        MATRIX.encode("utf-16"),
+        MATRIX.replace(": ", ":\N{NO-BREAK SPACE}").encode(),
+        MATRIX.rstrip().encode(),
+    ],
+    ids=["crlf", "bom", "utf-16", "no-break spaces", "no last newline"],
+)
+def test_a_file_reads_the_same_however_it_was_saved(read, saved):
+    assert read(saved) == read(MATRIX)
+
+
+@pytest.mark.parametrize(
+    ("usual", "other"),
+    [
+        ("[3.9, 3.10]", "['3.9', cp310]"),
+        ("cuda: 12.6", "cuda: cu126"),
+        ("    cuda: 12.6\n", ""),
+        ("8.6;9.0+PTX", "8.6 9.0+PTX"),
+        ("8.6;9.0+PTX", "8.6; 9.0+ptx;"),
+        ("8.6;9.0+PTX", "[8.6, 9.0+PTX]"),
+        ("mkl: true", "mkl: Yes"),
+        ("  cpu:", "  cpu: {}"),
+    ],
+)
+def test_other_spellings_mean_the_same(read, usual, other):
+    assert usual in MATRIX
+    assert read(MATRIX.replace(usual, other)) == read(MATRIX)
+
+
+@pytest.mark.parametrize(
+    ("good", "bad", "line", "message"),
+    [
+        ("format: 1", "format: 2\nnewer: key", 1, "unknown format '2'. Valid: 1"),
+        ("format: 1\n", "", 1, "add `format: 1`"),
+        ("pythons", "python", 2, "'python' (did you mean 'pythons'?). Valid: format, sources"),
+        ("3.10", "3.1", 2, "unknown Python '3.1'. Valid: 3.9, 3.10, 3.11, 3.12, 3.13"),
+        ("3.10", "cp39", 2, "Python 3.9 is listed twice"),
+        ("3.10", "latest", 2, "'latest' is not a Python version"),
+        ("[3.9, 3.10]", "[]", 2, "list at least one"),
+        ("[3.9, 3.10]", "{a: b}", 2, "expected a list, found a mapping"),
+        ("  cpu:", "  cu126:", 5, "duplicate key 'cu126' (first on line 4)"),
+        ("  cpu:", "  My CPU:", 4, "'My CPU' is not a variant's name"),
+        ("  cpu:", "  cpu: {cuda: 12.6}", 4, "a variant named cpu cannot use CUDA 12.6"),
+        ("  cpu:", "  cpu: {architectures: 8.6}", 4, "only a variant with `cuda`"),
+        ("  cpu:", "  cu124:", 4, "unknown CUDA version 'cu124'"),
+        ("  cpu:", "\tcpu:", 4, "it has a tab; indent with spaces"),
+        ("12.6", "12.7", 6, "variants.cu126.cuda: unknown CUDA version '12.7'. Valid: 12.6, cu126"),
+        ("    architectures: 8.6;9.0+PTX\n", "", 5, "it needs `architectures`"),
+        ("8.6;", "86;", 7, "architecture '86'. Valid: 5.0"),
+        ("8.6;", "9.0;", 7, "architecture 9.0 is listed twice"),
+        ("mkl: true", "mkl: maybe", 8, "unknown value 'maybe'. Valid: true, false"),
+        ("mkl: true", "<<: {mkl: true}", 8, "'<<' is not supported"),
+        ("==2.21.5", "=2.21.5", 10, "is not a requirement"),
+        ("==2.21.5;", " @ file:///x.whl ;", 10, "has an address"),
+        ("USE_X: ON", "USE_X:", 12, "expected a single value, found nothing"),
+        ("USE_X: ON", "-DUSE_X: ON", 12, "not the name of a CMake variable"),
+        ("  default:", "  mine:", 15, "one source must be named 'default'"),
+        ("local: project", "local: p\n    git: {}", 16, "found git and local"),
+        ("local: project", "git: {url: a, commit: main}", 16, "'main' is not a full commit"),
+        ("local: project", "archive: {url: 'file:///a.tar'}", 16, "the key 'sha256' is missing"),
+        ("local: project", "local: p\nrecipe: ../x", 17, "relative path without '..'"),
+    ],
+)
+def test_an_error_gives_the_line_and_the_cause(read, tmp_path, good, bad, line, message):
+    assert good in MATRIX
+    with pytest.raises(TorchwheelError) as caught:
+        read(MATRIX.replace(good, bad))
+    assert str(caught.value).startswith(f"{tmp_path}/matrix.yaml:{line}: ")
+    assert message in str(caught.value)
+
+
+@pytest.mark.parametrize(
+    ("good", "bad", "message"),
+    [
+        ("a=1.0+dfsg", "a", "'a' is not NAME=VERSION"),
+        ("into: .", "into: /etc", "must be a relative path"),
+        ("          into: .\n", "", "exactly one of into, copy; found none"),
+        ("into: c", "into: c\n          suite: sid", "a conda package has no suite"),
+    ],
+)
+def test_a_bad_package_of_a_debian_set(read, good, bad, message):
+    with pytest.raises(TorchwheelError, match=message):
+        read(DEBIAN.replace(good, bad))
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        (b"", "the file is empty"),
+        (b"- a\n", "expected `key: value` lines, found a list"),
+        (b"format: 1\n# caf\xe9\n", ":2: not UTF-8"),
+        (b"format: 1\n\x00", ":2: not valid YAML"),
+        (b"[" * 2000, "nested too deeply"),
+        (b"#" * (2**20 + 1), "limit of 1 MiB"),
+    ],
+    ids=["empty", "list", "latin-1", "binary", "deep", "large"],
+)
+def test_a_file_that_is_no_matrix(read, content, message):
+    with pytest.raises(TorchwheelError, match=message):
+        read(content)
+
+
+def test_unknown_names_list_the_known_ones(read):
+    matrix = read(MATRIX)
+    with pytest.raises(TorchwheelError, match=r"row 'cp38_cpu'.* Valid: cp39_cpu, cp310_cpu"):
+        matrix.row("cp38_cpu")
+    with pytest.raises(TorchwheelError, match=r"source 'upstream'\. Valid: default"):
+        matrix.source("upstream")
+
+
+def test_the_summary_for_starlark_needs_the_recipe_to_exist(read, tmp_path, monkeypatch, capsys):
+    monkeypatch.setattr(sys, "argv", ["matrix", str(read(MATRIX + "recipe: torch\n").path)])
+    with pytest.raises(TorchwheelError, match="recipe: there is no 'torch' beside"):
+        program.main()
+    (tmp_path / "torch").mkdir()
+    program.main()
+    summary = json.loads(capsys.readouterr().out)
+    assert (summary["recipe"], summary["sources"]) == ("torch", ["default"])
+    assert [row["cuda"] for row in summary["rows"]] == ["", "", "cu126", "cu126"]
+    assert summary["rows"][3] == {
+        "name": "cp310_cu126",
+        "python_tag": "cp310",
+        "variant": "cu126",
+        "cuda": "cu126",
+        "mkl": True,
+    }

@@ -1,0 +1,51 @@
+import json
+import os
+import subprocess
+
+from torchwheel.matrix import load
+from torchwheel.sources.assembly import assemble
+
+
+def write(folder, files):
+    for name, content in files.items():
+        path = folder / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content if isinstance(content, bytes) else content.encode())
+    return folder
+
+
+def contents(folder):
+    files = sorted(path for path in folder.rglob("*") if path.is_file())
+    return {str(path.relative_to(folder)): path.read_bytes().decode() for path in files}
+
+
+def matrix_with(folder, source):
+    document = {
+        "format": 1,
+        "pythons": ["3.12"],
+        "variants": {"cpu": {}},
+        "sources": {"default": source},
+    }
+    return load(write(folder, {"matrix.yaml": json.dumps(document)}) / "matrix.yaml")
+
+
+def fetch(matrix, repository):
+    """Assembles the default source, and gives its source.json with what is to be watched."""
+    repository.mkdir(exist_ok=True)
+    watched = assemble(matrix, matrix.source("default"), repository)
+    return json.loads((repository / "source.json").read_bytes()) | watched
+
+
+def git(folder, *arguments):
+    settings = ["user.name=T", "user.email=t@example.invalid", "protocol.file.allow=always"]
+    command = ["git", *(word for setting in settings for word in ("-c", setting)), *arguments]
+    environment = {"PATH": os.environ["PATH"], "GIT_CONFIG_NOSYSTEM": "1"}
+    result = subprocess.run(command, cwd=folder, env=environment, capture_output=True, check=True)
+    return result.stdout.decode()
+
+
+def commit_all(folder):
+    git(folder, "init", "--quiet")
+    git(folder, "add", "--all")
+    git(folder, "commit", "--quiet", "--allow-empty", "--message=A change")
+    return git(folder, "rev-parse", "HEAD").strip()
