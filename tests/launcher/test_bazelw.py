@@ -127,6 +127,10 @@ def test_a_warm_run_is_silent_offline_and_leaves_the_checkout_alone(checkout):
     assert sorted(checkout.root.rglob("*")) == before
 
 
+def test_bazel_is_given_the_users_home(checkout, home):
+    assert f"--host_jvm_args=-Duser.home={home}" in checkout.run("info")[0]
+
+
 def test_version_goes_to_bazel_alone(checkout):
     assert checkout.run("--version")[0] == ["--version"]
 

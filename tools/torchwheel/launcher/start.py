@@ -51,6 +51,8 @@ def _start(checkout: Path, arguments: list[str]) -> None:
     startup = [
         f"--server_javabase={home / 'lib/jvm'}",
         f"--install_base={install_base}",
+        # Otherwise `~` in .bazelrc ignores HOME, and a container's user may have no other home.
+        f"--host_jvm_args=-Duser.home={Path.home()}",
         f"--bazelrc={home / 'modules.bazelrc'}",
     ]
     store = next(filter(os.path.exists, _SYSTEM_TRUST_STORES), None)
@@ -65,5 +67,5 @@ def _install(lock: Path, version: str, folder: Path) -> None:
     if run_with_clients("launcher.install", str(lock), version, str(folder)):
         raise TorchwheelError(
             f"Bazel {version} is not installed, for the reason above. To write locks without it, "
-            "use Python 3.12 or later: pip install . && torchwheel lock --refresh"
+            "use Python 3.12 or later: pip install -e . && torchwheel lock --refresh"
         )
