@@ -1,0 +1,3 @@
+from answer import VALUE
+
+__all__ = ["VALUE"]

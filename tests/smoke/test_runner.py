@@ -1,0 +1,70 @@
+import sys
+from pathlib import Path
+
+import pytest
+
+from torchwheel.smoke.__main__ import main
+from torchwheel.wheel.model import Distribution, wheel_filename
+from torchwheel.wheel.pack import Spec, pack
+
+PLATFORM = "manylinux_2_28_x86_64"
+
+
+def write(path, text):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(text)
+    return path
+
+
+@pytest.fixture
+def smoke(tmp_path):
+    def run(script="", requires="helper", member="demo.py", python_tag="cp312"):
+        metadata = f"Metadata-Version: 2.1\nName: demo\nVersion: 1\nRequires-Dist: {requires}\n"
+        distribution = Distribution("demo", "1", metadata)
+        wheel = tmp_path / wheel_filename(distribution, python_tag, PLATFORM)
+        files = {member: write(tmp_path / "module", "ORIGIN = 'wheel'")}
+        pack(Spec(distribution, python_tag, PLATFORM, files, {}, {}), wheel)
+        write(tmp_path / "site/shared/helper.py", "VALUE = 42")
+        write(tmp_path / "site/helper-1.dist-info/METADATA", "Name: helper\nVersion: 1\n")
+        options = {
+            "wheel": wheel,
+            "python": Path(sys.executable),
+            "site": tmp_path / "site",
+            "script": write(tmp_path / "checkout/script.py", script),
+            "expectations": write(tmp_path / "expectations.json", "{}"),
+        }
+        return main([f"--{name}={path}" for name, path in options.items()])
+
+    return run
+
+
+def test_script_sees_the_wheel_and_its_dependencies_and_nothing_else(smoke, tmp_path, monkeypatch):
+    write(tmp_path / "checkout/demo.py", "ORIGIN = 'checkout'")
+    monkeypatch.chdir(tmp_path / "checkout")
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path / "checkout"))
+    script = """
+import importlib.metadata, os, demo, shared.helper
+assert (demo.ORIGIN, shared.helper.VALUE, os.listdir()) == ("wheel", 42, [])
+assert sorted(d.name for d in importlib.metadata.distributions()) == ["demo", "helper"]
+"""
+    assert smoke(script) == 0
+
+
+def test_a_shared_namespace_is_merged_and_the_dependencies_stay_untouched(smoke, tmp_path):
+    assert smoke("import shared.demo, shared.helper", member="shared/demo.py") == 0
+    assert [path.name for path in (tmp_path / "site/shared").iterdir()] == ["helper.py"]
+
+
+@pytest.mark.parametrize(
+    ("fault", "message"),
+    [
+        ({"script": "raise SystemExit(3)"}, "script.py ended with exit status 3"),
+        ({"requires": "absent"}, "requires absent"),
+        ({"requires": "helper>=2"}, "helper>=2"),
+        ({"python_tag": "cp310"}, "not a supported wheel"),
+        ({"member": "shared/helper.py"}, "Both the wheel and a locked dependency"),
+    ],
+)
+def test_failures_name_their_cause(smoke, capfd, fault, message):
+    assert smoke(**fault) == 1
+    assert message in capfd.readouterr().err

@@ -1,0 +1,1 @@
+"""Installs a wheel into a clean environment, and runs a script there."""

@@ -1,0 +1,80 @@
+"""The program behind each wheel's `_test` target."""
+
+import argparse
+import os
+import shutil
+import sys
+import tempfile
+from collections.abc import Sequence
+from pathlib import Path
+
+from torchwheel.errors import TorchwheelError, exit_status
+from torchwheel.smoke.environment import Environment
+
+
+def _existing(text: str) -> Path:
+    if not os.path.exists(text):
+        raise argparse.ArgumentTypeError(f"{text} does not exist")
+    return Path(text).absolute()
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="smoke", description="Installs a wheel into a clean environment and runs a script."
+    )
+    for flag, meaning in {
+        "--wheel": "the wheel",
+        "--python": "the interpreter that it was built for",
+        "--site": "a folder of its dependencies, unpacked",
+        "--script": "the test",
+        "--expectations": "a JSON file, the script's one argument",
+    }.items():
+        parser.add_argument(flag, type=_existing, required=True, help=meaning)
+    for flag, meaning in {
+        "--data": "a file to put beside the script",
+        "--library-dir": "a folder that stands for the system's libraries",
+    }.items():
+        parser.add_argument(flag, type=_existing, action="append", default=[], help=meaning)
+    parser.add_argument("--cxx", type=_existing, help="the script's $CXX")
+    parser.add_argument("--cuobjdump", type=_existing, help="the script's $CUOBJDUMP")
+    return parser
+
+
+def _variables(arguments: argparse.Namespace) -> dict[str, str]:
+    # Under Bazel the inherited ones come from --test_env, which is how to point to a GPU driver.
+    library_dirs = [*map(str, arguments.library_dir), os.environ.get("LD_LIBRARY_PATH")]
+    variables = {
+        "CUDA_VISIBLE_DEVICES": os.environ.get("CUDA_VISIBLE_DEVICES"),
+        "CUOBJDUMP": arguments.cuobjdump,
+        "CXX": arguments.cxx,
+        "LD_LIBRARY_PATH": ":".join(filter(None, library_dirs)) or None,
+        "OMP_NUM_THREADS": 2,
+    }
+    return {name: str(value) for name, value in variables.items() if value is not None}
+
+
+def _smoke_test(arguments: argparse.Namespace) -> None:
+    with tempfile.TemporaryDirectory(dir=os.environ.get("TEST_TMPDIR")) as name:
+        folder = Path(name).resolve()
+        environment = Environment(folder, arguments.python, _variables(arguments))
+        environment.install(arguments.wheel, arguments.site)
+        print(f"ok: {arguments.wheel.name} installs, and its requirements are met", flush=True)
+
+        # Python imports from the script's folder, where a checkout could hide the wheel.
+        scripts = folder / "scripts"
+        scripts.mkdir()
+        for file in (arguments.script, *arguments.data):
+            shutil.copyfile(file, scripts / file.name)
+        status = environment.run(scripts / arguments.script.name, [arguments.expectations])
+    if status:
+        ending = f"exit status {status}" if status > 0 else f"signal {-status}"
+        raise TorchwheelError(f"{arguments.script.name} ended with {ending}. Its output is above.")
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    arguments = _parser().parse_args(argv)
+    return exit_status(lambda: _smoke_test(arguments))
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,93 @@
+"""A virtual environment that holds one wheel and its locked dependencies, made with no network."""
+
+import os
+import subprocess
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+from torchwheel.errors import TorchwheelError
+
+_FIND_SITE = "import sysconfig; print(sysconfig.get_path('platlib'))"
+# The pip that comes with an interpreter is sure to support it, and runs from its wheel.
+_FIND_PIP = """
+import ensurepip, pathlib
+print(*pathlib.Path(ensurepip.__file__).parent.glob("_bundled/pip-*.whl"))
+"""
+
+
+class Environment:
+    """Its programs get `variables`, and nothing else of this process's environment."""
+
+    def __init__(self, folder: Path, base_python: Path, variables: Mapping[str, str]) -> None:
+        self._folder = folder
+        self._python = folder / "venv/bin/python"
+        self._variables = {
+            "HOME": str(folder),
+            "PATH": str(self._python.parent),
+            "PIP_CONFIG_FILE": os.devnull,
+            "PIP_DISABLE_PIP_VERSION_CHECK": "1",
+            "PIP_NO_CACHE_DIR": "1",
+            "PYTHONDONTWRITEBYTECODE": "1",  # The dependencies are links to Bazel's own files.
+            "PYTHONUNBUFFERED": "1",
+            "PYTHONUTF8": "1",
+            "TMPDIR": str(folder),
+            **variables,
+        }
+        self._output(
+            [base_python.resolve(), "-m", "venv", "--without-pip", folder / "venv"],
+            f"{base_python} cannot make a virtual environment.",
+        )
+
+    def install(self, wheel: Path, dependencies: Path) -> None:
+        """Installs `wheel` with pip, beside the unpacked wheels in the folder `dependencies`."""
+        pip = [self._python, Path(self._ask(_FIND_PIP), "pip")]
+        # The wheel goes first, so that pip cannot write through a link.
+        self._output(
+            [*pip, "install", "--no-index", "--no-deps", "--no-compile", wheel],
+            f"pip cannot install {wheel.name}.",
+        )
+        _link_contents(dependencies.resolve(), Path(self._ask(_FIND_SITE)))
+        self._output(
+            [*pip, "check"],
+            f"The locked packages do not meet the requirements of {wheel.name}. Add what is "
+            "missing to test_requirements in matrix.yaml, and run `./bazelw run //tools:lock`.",
+        )
+
+    def run(self, script: Path, arguments: Sequence[str | Path]) -> int:
+        """Runs a script from an empty folder, and gives its exit status."""
+        empty = self._folder / "empty"
+        empty.mkdir(exist_ok=True)
+        command = [self._python, "-X", "faulthandler", script, *arguments]
+        return subprocess.run(command, cwd=empty, env=self._variables, check=False).returncode
+
+    def _ask(self, code: str) -> str:
+        return self._output([self._python, "-c", code], f"{self._python} does not run.").strip()
+
+    def _output(self, command: Sequence[str | Path], failure: str) -> str:
+        result = subprocess.run(
+            command,
+            cwd=self._folder,
+            env=self._variables,
+            capture_output=True,
+            encoding="utf-8",
+            errors="replace",
+            check=False,
+        )
+        if result.returncode:
+            raise TorchwheelError(f"{failure}\n{result.stdout}{result.stderr}".rstrip())
+        return result.stdout
+
+
+def _link_contents(source: Path, site: Path) -> None:
+    """Links instead of copying: the nvidia wheels unpack to gigabytes."""
+    for original in source.iterdir():
+        link = site / original.name
+        if not link.exists():
+            link.symlink_to(original)
+        elif link.is_dir() and original.is_dir():
+            _link_contents(original, link)
+        else:
+            raise TorchwheelError(
+                f"Both the wheel and a locked dependency install {original.name} in {site.name}. "
+                "Take it out of the wheel, or that dependency out of matrix.yaml."
+            )
