@@ -27,6 +27,8 @@ _GPU_MACHINES = ("EM_CUDA", "EM_AMDGPU")
 _UNDEFINED = 0
 _LOCAL, _WEAK = 0, 2
 _VERSION_INDEX_MASK = 0x7FFF
+# pyelftools lets these out when an offset, an index or a name makes no sense.
+_DAMAGE = (ELFError, struct.error, AssertionError, LookupError, OSError, OverflowError, ValueError)
 
 
 @dataclass(frozen=True)
@@ -183,7 +185,7 @@ def _open(file: Path) -> Iterator[_Reader]:
     with file.open("rb") as stream, mmap.mmap(stream.fileno(), 0, prot=mmap.PROT_READ) as image:
         try:
             yield _Reader(ELFFile(stream), image)
-        except (ELFError, struct.error, LookupError, ValueError, OverflowError) as error:
+        except _DAMAGE as error:
             raise TorchwheelError(
                 f"{file} is a damaged ELF file ({error}). Build it again."
             ) from None

@@ -83,8 +83,8 @@ class ZipWriter:
             self._output.write(b"PK\6\6" + struct.pack("<Q2H2L4Q", *fields))
             self._output.write(b"PK\6\7" + struct.pack("<LQL", 0, end, 1))
         count = min(count, _SEE_ZIP64_COUNT)
-        fields = (0, 0, count, count, self._narrow(size), self._narrow(start), 0)
-        self._output.write(b"PK\5\6" + struct.pack("<4H2LH", *fields))
+        extent = self._narrow(size), self._narrow(start)
+        self._output.write(b"PK\5\6" + struct.pack("<4H2LH", 0, 0, count, count, *extent, 0))
 
     def _narrow(self, value: int) -> int:
         return _SEE_ZIP64 if value >= self._limit else value
