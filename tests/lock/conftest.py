@@ -3,7 +3,7 @@ import os
 
 import pytest
 
-from tests.lock.registries import Registries, serving
+from tests.lock.registries import APT_KEEPS_ITS_USER, APT_TAKES_UNSIGNED, Registries, serving
 from torchwheel import cli
 
 
@@ -15,7 +15,7 @@ def registries(monkeypatch, tmp_path):
     monkeypatch.setenv("PIP_CONFIG_FILE", os.devnull)
     monkeypatch.setenv("PIP_RETRIES", "0")
     monkeypatch.setenv("HOME", str(tmp_path / "home"))
-    (tmp_path / "apt.conf").write_text('Acquire::AllowInsecureRepositories "true";')
+    (tmp_path / "apt.conf").write_text(f"{APT_KEEPS_ITS_USER}\n{APT_TAKES_UNSIGNED}")
     monkeypatch.setenv("APT_CONFIG", str(tmp_path / "apt.conf"))
     with serving() as mirror:
         for name, value in mirror.environment.items():

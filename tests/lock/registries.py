@@ -10,6 +10,10 @@ from urllib.parse import unquote
 
 from tests.mirror import Mirror, zip_of
 
+# Bazel's sandbox maps one user, so apt cannot switch from root to `_apt` there.
+APT_KEEPS_ITS_USER = 'APT::Sandbox::User "root";'
+APT_TAKES_UNSIGNED = 'Acquire::AllowInsecureRepositories "true";'
+
 
 class _Handler(BaseHTTPRequestHandler):
     """Resolvers ask more of a server than downloads do: HEAD, and the type of a page."""

@@ -2,6 +2,8 @@ import shutil
 
 import pytest
 
+from tests.lock.registries import APT_KEEPS_ITS_USER
+
 pytestmark = pytest.mark.skipif(not shutil.which("apt-get"), reason="needs apt")
 
 
@@ -60,8 +62,8 @@ def test_what_the_mirror_lacks_is_named(workspace, registries):
     assert "stabel" in printed
 
 
-def test_an_unsigned_mirror_is_refused_by_default(workspace, registries, monkeypatch):
-    monkeypatch.delenv("APT_CONFIG")
+def test_an_unsigned_mirror_is_refused_by_default(workspace, registries, tmp_path):
+    (tmp_path / "apt.conf").write_text(APT_KEEPS_ITS_USER)
     registries.deb("rules", "1.0-1")
     ask(workspace, "rules")
     assert "is not signed" in workspace.lock(status=1)

@@ -5,7 +5,8 @@ import io
 import os
 from pathlib import Path, PurePosixPath
 
-from unidiff import PatchedFile, PatchSet, UnidiffParseError
+from unidiff.errors import UnidiffParseError
+from unidiff.patch import PatchedFile, PatchSet
 
 from torchwheel.errors import TorchwheelError
 from torchwheel.sources.tree import Patched, Tree
