@@ -1,6 +1,7 @@
 import random
 
 import pytest
+from elftools.elf.elffile import ELFFile
 
 from torchwheel.errors import TorchwheelError
 from torchwheel.wheel.audit import audit
@@ -111,6 +112,18 @@ def test_a_truncated_binary_is_an_error(library, length):
     file = library("a.so", calling("f"))
     file.write_bytes(file.read_bytes()[:length])
     with pytest.raises(TorchwheelError, match=r"a\.so is a damaged ELF file"):
+        findings({"a.so": file})
+
+
+def test_a_damaged_count_of_versions_is_not_followed(library):
+    system = library("libm.so.6", defining("f"), versions="GLIBC_2.9 { f; };")
+    file = library("a.so", calling("f"), [system])
+    with file.open("r+b") as stream:
+        elf = ELFFile(stream)
+        header = elf["e_shoff"] + elf.get_section_index(".gnu.version_r") * elf["e_shentsize"]
+        stream.seek(header + 44)  # sh_info
+        stream.write(b"\xff" * 4)
+    with pytest.raises(TorchwheelError, match="lists a symbol version twice"):
         findings({"a.so": file})
 
 

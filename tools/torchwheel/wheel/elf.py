@@ -134,11 +134,14 @@ class _Reader:
         section = self._section("SHT_GNU_verneed")
         if not isinstance(section, GNUVerNeedSection):
             return {}
-        return {
-            version["vna_other"]: VersionNeed(library.name or "", version.name)
-            for library, versions in section.iter_versions()
-            for version in versions
-        }
+        needs = {}
+        for library, versions in section.iter_versions():
+            for version in versions:
+                # With a damaged count, pyelftools repeats the last entry up to 2**32 times.
+                if version["vna_other"] in needs:
+                    raise ELFError("it lists a symbol version twice")
+                needs[version["vna_other"]] = VersionNeed(library.name or "", version.name)
+        return needs
 
     def imports(self, needs: dict[int, VersionNeed]) -> Iterator[Import]:
         versions = self._contents("SHT_GNU_versym")
