@@ -1,6 +1,6 @@
 workspace(name = "rules_torchwheel")
 
-load("//rules:repositories.bzl", "torchwheel_tool_repositories", "torchwheel_toolchain_repositories")
+load("//rules:repositories.bzl", "torchwheel_matrix", "torchwheel_row_repositories", "torchwheel_tool_repositories", "torchwheel_toolchain_repositories")
 load("//rules/private:linters.bzl", "linters")
 
 torchwheel_tool_repositories()
@@ -18,3 +18,21 @@ register_toolchains("//toolchains:all")
 
 # For the Starlark tests.
 register_toolchains("@bazel_skylib//toolchains/unittest:bash_toolchain")
+
+torchwheel_matrix(
+    name = "pytorch",
+    file = "//wheels:matrix.yaml",
+)
+
+load("@pytorch//:matrix.bzl", PYTORCH = "MATRIX")
+
+torchwheel_row_repositories(PYTORCH)
+
+torchwheel_matrix(
+    name = "saxpy",
+    file = "//examples/saxpy:matrix.yaml",
+)
+
+load("@saxpy//:matrix.bzl", SAXPY = "MATRIX")
+
+torchwheel_row_repositories(SAXPY)

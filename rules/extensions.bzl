@@ -1,6 +1,7 @@
 """The module extensions of rules_torchwheel."""
 
-load(":repositories.bzl", "torchwheel_tool_repositories", "torchwheel_toolchain_repositories")
+load("//rules/private:matrix_repositories.bzl", "declare_row_repositories", "read_matrix")
+load(":repositories.bzl", "torchwheel_matrix", "torchwheel_tool_repositories", "torchwheel_toolchain_repositories")
 
 def _tools_impl(ctx):
     torchwheel_tool_repositories()
@@ -19,4 +20,25 @@ def _toolchains_impl(ctx):
 toolchains = module_extension(
     implementation = _toolchains_impl,
     doc = "Declares the toolchains' repositories. Each is fetched when a target first needs it.",
+)
+
+def _projects_impl(ctx):
+    for module in ctx.modules:
+        for project in module.tags.matrix:
+            torchwheel_matrix(project.name, project.file)
+            declare_row_repositories(project.name, project.file, read_matrix(ctx, project.file))
+    return ctx.extension_metadata(reproducible = True)
+
+projects = module_extension(
+    implementation = _projects_impl,
+    doc = "Declares, for each matrix, the repository whose `MATRIX` goes to `torch_wheels`.",
+    tag_classes = {
+        "matrix": tag_class(
+            doc = "One project.",
+            attrs = {
+                "file": attr.label(doc = "Its matrix.yaml.", mandatory = True),
+                "name": attr.string(doc = "The repository's name, for `use_repo`.", mandatory = True),
+            },
+        ),
+    },
 )

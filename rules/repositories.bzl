@@ -1,5 +1,6 @@
 """The repositories of rules_torchwheel. WORKSPACE calls these macros, as extensions.bzl does."""
 
+load("//rules/private:matrix_repositories.bzl", "declare_row_repositories", "matrix_repository")
 load("//rules/private:tool_python.bzl", "tool_python")
 load("//toolchains:repositories.bzl", "toolchain_repositories")
 
@@ -14,3 +15,20 @@ def torchwheel_tool_repositories():
 def torchwheel_toolchain_repositories():
     """Declares the toolchains' repositories. Register `//toolchains:all` to use them."""
     toolchain_repositories()
+
+def torchwheel_matrix(name, file):
+    """Declares the repository whose `//:matrix.bzl` holds a project's `MATRIX`.
+
+    Args:
+      name: The repository's name.
+      file: The project's matrix.yaml.
+    """
+    matrix_repository(name = name, matrix = file, prefix = name)
+
+def torchwheel_row_repositories(matrix):
+    """Declares the repositories that a project's wheels need.
+
+    Args:
+      matrix: `MATRIX`, loaded from the repository of `torchwheel_matrix`.
+    """
+    declare_row_repositories(matrix.name, matrix.file, matrix.summary)

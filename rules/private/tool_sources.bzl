@@ -46,6 +46,6 @@ def watch_tool_sources(ctx, names):
         for path in paths:
             if path.is_dir:
                 children += path.readdir(watch = "no")
-            elif path.basename.endswith(".py"):
+            elif path.basename.endswith((".py", ".c", ".cmake")):
                 ctx.watch(path)
         paths = children

@@ -50,7 +50,7 @@ def metadata(source: Path, version: str, requirements: Sequence[str], cuda: bool
         keywords=[keyword.strip() for keyword in field["keywords"].split(",")],
     )
     entry_points = {
-        group: dict(map(str.strip, line.split("=", 1)) for line in lines)
+        group: dict(re.split(r"\s*=\s*", line, maxsplit=1) for line in lines)
         for group, lines in field["entry_points"].items()
     }
     return Distribution(

@@ -1,0 +1,96 @@
+"""Declares the actions of a plan."""
+
+_MARK = "/@torchwheel/"
+_SHARED_FOLDER = "_torchwheel"
+
+# With this PWD, clang records the same absolute paths in every sandbox.
+_ENVIRONMENT = {"LC_ALL": "C", "PATH": "/bin:/usr/bin", "PWD": "/proc/self/cwd"}
+
+# Bazel takes only top-level functions as resource sets, so memory comes in steps.
+def _half_gigabyte(_os, _inputs):
+    return {"memory": 500}
+
+def _one_and_a_half_gigabytes(_os, _inputs):
+    return {"memory": 1500}
+
+def _three_gigabytes(_os, _inputs):
+    return {"memory": 3000}
+
+def _six_gigabytes(_os, _inputs):
+    return {"memory": 6000}
+
+def _twelve_gigabytes(_os, _inputs):
+    return {"memory": 12000}
+
+def _resource_set(megabytes):
+    for step in (_half_gigabyte, _one_and_a_half_gigabytes, _three_gigabytes, _six_gigabytes):
+        if megabytes <= step(None, None)["memory"]:
+            return step
+    return _twelve_gigabytes
+
+def _expand(text, roots):
+    if _MARK in text:
+        for mark, root in roots:
+            text = text.replace(mark, root)
+    return text
+
+def _declare_files(ctx, info, paths):
+    sources = info.sources[::-1]
+    folders = {"out": _SHARED_FOLDER, "wheel": ctx.label.name}
+    files = []
+    for path in paths:
+        place, _, rest = path.removeprefix(_MARK).partition("/")
+        if place == "source":
+            files.append(sources.pop())
+        else:
+            files.append(ctx.actions.declare_file(folders[place] + "/" + rest))
+    return files
+
+def declare_actions(ctx, info, plan, toolchains):
+    """Declares every action of a plan, in the calling target's package.
+
+    Args:
+      ctx: The rule's context, with an executable `_runner`.
+      info: The RowPlanInfo.
+      plan: Its decoded plan.
+      toolchains: For each kind, a struct with `root` and `groups`.
+
+    Returns:
+      The Files that the plan's numbers stand for.
+    """
+    files = _declare_files(ctx, info, plan["files"])
+    package = "/".join([p for p in (ctx.bin_dir.path, ctx.label.workspace_root, ctx.label.package) if p])
+    places = {kind: toolchain.root for kind, toolchain in toolchains.items()} | {
+        "out": package + "/" + _SHARED_FOLDER,
+        "source": info.source_root,
+        "wheel": package + "/" + ctx.label.name,
+    }
+    roots = [(_MARK + place, root) for place, root in places.items()]
+
+    for number, text in plan["texts"]:
+        ctx.actions.write(files[number], _expand(text, roots))
+    for number, original in zip(plan["copies"], info.copies):
+        ctx.actions.symlink(output = files[number], target_file = original)
+
+    groups = [depset([files[number] for number in group]) for group in plan["groups"]]
+    runs = [ctx.actions.args().add_all([_expand(word, roots) for word in run]) for run in plan["runs"]]
+    for action in plan["actions"]:
+        arguments = [runs[number] for number in action["arguments"]]
+        if action["response_file"]:
+            words = [_expand(word, roots) for number in action["arguments"] for word in plan["runs"][number]]
+            arguments = [ctx.actions.args().add_all(words).use_param_file("@%s")]
+        inputs = [groups[number] for number in action["inputs"]]
+        for tool in action["tools"]:
+            kind, _, group = tool.partition(".")
+            inputs.append(toolchains[kind].groups[group])
+        ctx.actions.run(
+            arguments = arguments,
+            env = _ENVIRONMENT,
+            executable = _expand(action["program"], roots) if action["program"] else ctx.executable._runner,
+            inputs = depset(transitive = inputs),
+            mnemonic = action["mnemonic"],
+            outputs = [files[number] for number in action["outputs"]],
+            progress_message = action["message"].replace("%", ""),
+            resource_set = _resource_set(action["megabytes"]),
+        )
+    return files

@@ -1,0 +1,114 @@
+"""The repositories of one matrix. Each is fetched only when a requested wheel needs it."""
+
+load(":pypi_site.bzl", "pypi_site")
+load(":row_repositories.bzl", "configure_repository", "header_sets_repository", "plan_repository")
+load(":run_tool.bzl", "run_tool")
+load(":source_repository.bzl", "source_repository")
+
+PROFILES = ["release", "quick"]
+
+_MATRIX_BZL = """\
+MATRIX = struct(
+    file = Label({file}),
+    label = lambda text: Label(text),
+    name = {name},
+    summary = json.decode({summary}),
+)
+"""
+
+def read_matrix(ctx, matrix):
+    """Gives what `python -m torchwheel.matrix` says of a matrix.yaml."""
+    path = ctx.path(matrix)
+    ctx.watch(path)
+    return json.decode(run_tool(ctx, "matrix", [path], watch = ["matrix"]).stdout)
+
+def _matrix_repository_impl(ctx):
+    text = _MATRIX_BZL.format(
+        file = repr(str(ctx.attr.matrix)),
+        name = repr(ctx.attr.prefix),
+        summary = repr(json.encode(read_matrix(ctx, ctx.attr.matrix))),
+    )
+    ctx.file("matrix.bzl", text, executable = False)
+    ctx.file("BUILD.bazel", "", executable = False)
+
+matrix_repository = repository_rule(
+    implementation = _matrix_repository_impl,
+    doc = "Gives a matrix's rows to Starlark, as `MATRIX` in `//:matrix.bzl`.",
+    attrs = {
+        "matrix": attr.label(doc = "The matrix.yaml.", mandatory = True),
+        "prefix": attr.string(doc = "What the names of the matrix's repositories start with."),
+    },
+)
+
+def build_python(summary):
+    """Gives the one Python that runs the generators of all rows: 3.12, if the matrix has it."""
+    tags = [row["python_tag"] for row in summary["rows"]]
+    return "cp312" if "cp312" in tags else tags[0]
+
+def row_repository(name, row, profile, source, stage):
+    """Gives the name of a repository that serves one way to build a row."""
+    return "_".join([name, row["name"], profile, source, stage])
+
+def plan_name(name, row, profile, source, precompiled):
+    """Gives the name of the repository that holds a row's plan."""
+    return row_repository(name, row, profile, source, "plan" if precompiled else "plain")
+
+def declare_row_repositories(name, matrix, summary):
+    """Declares a matrix's sources, locked packages, and each row's configure and plan.
+
+    Args:
+      name: What the repositories' names start with.
+      matrix: The Label of matrix.yaml.
+      summary: What `read_matrix` gives for it.
+    """
+    folder = matrix.name.rpartition("/")[0]
+
+    def lock(stem):
+        return matrix.same_package_label("{}/locks/{}.lock.json".format(folder, stem).lstrip("/"))
+
+    for tag in {row["python_tag"]: None for row in summary["rows"]}:
+        pypi_site(name = "{}_build_{}".format(name, tag), lock = lock("build." + tag))
+    for source in summary["sources"]:
+        source_repository(name = "{}_source_{}".format(name, source), matrix = matrix, source = source)
+    for row in summary["rows"]:
+        pypi_site(name = "{}_test_{}".format(name, row["name"]), lock = lock("test." + row["name"]))
+        for profile in PROFILES:
+            for source in summary["sources"]:
+                _declare_row(name, matrix, summary, row, profile, source)
+
+def _tools(name, summary, row):
+    """Gives each toolchain.json with the kinds that it serves as."""
+    kinds = {kind: "torchwheel_" + kind for kind in ["clang", "cmake"] + (["mkl"] if row["mkl"] else [])}
+    if row["cuda"]:
+        kinds["cuda"] = "torchwheel_cuda_" + row["cuda"]
+    for prefix, tag in (("", row["python_tag"]), ("build_", build_python(summary))):
+        kinds[prefix + "python"] = "torchwheel_python_" + tag
+        kinds[prefix + "site"] = "{}_build_{}".format(name, tag)
+    tools = {}
+    for kind, repository in kinds.items():
+        label = "@{}//:toolchain.json".format(repository)
+        tools.setdefault(label if kind.endswith("site") else Label(label), []).append(kind)
+    return tools
+
+def _declare_row(name, matrix, summary, row, profile, source):
+    tools = _tools(name, summary, row)
+    common = {
+        "matrix": matrix,
+        "profile": profile,
+        "recipe": summary["recipe"] or "",
+        "row": row["name"],
+        "source": "@{}_source_{}//:source.json".format(name, source),
+        "tool_kinds": [",".join(kinds) for kinds in tools.values()],
+        "tools": tools.keys(),
+    }
+    configure = row_repository(name, row, profile, source, "configure")
+    configure_repository(name = configure, **common)
+    graph = "@{}//:graph.json".format(configure)
+    header_sets_repository(name = row_repository(name, row, profile, source, "sets"), graph = graph, **common)
+    for precompiled in (True, False):
+        plan_repository(
+            name = plan_name(name, row, profile, source, precompiled),
+            graph = graph,
+            precompiled_headers = precompiled and summary["precompiled_headers"] or "",
+            **common
+        )

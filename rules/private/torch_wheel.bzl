@@ -1,0 +1,56 @@
+"""The rule that builds one row's wheel."""
+
+load("//toolchains:resolve.bzl", "RowToolchainsInfo")
+load(":actions.bzl", "declare_actions")
+load(":row_plan.bzl", "RowPlanInfo")
+
+def _site(target):
+    files = target[DefaultInfo].files
+    return struct(groups = {"run": files}, root = files.to_list()[0].path)
+
+def _toolchains(ctx, info):
+    resolved = ctx.attr.row_toolchains[RowToolchainsInfo].by_kind | {
+        "build_python": ctx.attr.build_toolchains[RowToolchainsInfo].by_kind["python"],
+    }
+    for kind, toolchain in resolved.items():
+        if toolchain.manifest != info.manifests[kind]:
+            fail(("{}: the registered {} toolchain is {}, but CMake was configured with {}. " +
+                  "Register only the toolchains of rules_torchwheel for this type.").format(
+                ctx.label,
+                kind,
+                toolchain.manifest.owner,
+                info.manifests[kind].owner,
+            ))
+    return resolved | {"build_site": _site(ctx.attr.build_site), "site": _site(ctx.attr.site)}
+
+def _torch_wheel_impl(ctx):
+    info = ctx.attr.plan[RowPlanInfo]
+    plan = json.decode(info.plan)
+    files = declare_actions(ctx, info, plan, _toolchains(ctx, info))
+    if plan["notices"]:
+        print("\n" + "\n".join(plan["notices"]))  # buildifier: disable=print
+    groups = {
+        prefix + name: [files[number] for number in numbers]
+        for prefix, key in (("target:", "targets"), ("unit:", "units"))
+        for name, numbers in plan[key].items()
+    }
+    return [
+        DefaultInfo(files = depset([files[plan["results"]["wheel"]]])),
+        OutputGroupInfo(expectations = [files[plan["results"]["expectations"]]], **groups),
+    ]
+
+torch_wheel = rule(
+    implementation = _torch_wheel_impl,
+    doc = """Builds a wheel from a plan.
+
+The output groups `target:<CMake target>` and `unit:<source file>` build a part of it.
+""",
+    attrs = {
+        "build_site": attr.label(doc = "The build requirements, for the generators' Python."),
+        "build_toolchains": attr.label(doc = "With the generators' Python.", providers = [RowToolchainsInfo]),
+        "plan": attr.label(doc = "The row's plan.", providers = [RowPlanInfo]),
+        "row_toolchains": attr.label(doc = "The row's toolchains.", providers = [RowToolchainsInfo]),
+        "site": attr.label(doc = "The build requirements, for the row's Python."),
+        "_runner": attr.label(default = "//tools:runner", executable = True, cfg = "exec"),
+    },
+)

@@ -1,0 +1,95 @@
+"""Makes the targets of a matrix."""
+
+load("@bazel_skylib//rules:copy_file.bzl", "copy_file")
+load("//toolchains:resolve.bzl", "row_toolchains")
+load(":matrix_repositories.bzl", "PROFILES", "build_python", "plan_name", "row_repository")
+load(":smoke_test.bzl", "smoke_test")
+load(":torch_wheel.bzl", "torch_wheel")
+
+def torch_wheels(name, matrix, smoke_script = None, smoke_data = [], smoke_needs_gxx = False, tags = []):
+    """Declares, for each row of a matrix, a wheel `<row>` and its smoke test `<row>_test`.
+
+    All rows of a project must be in one package, since that is what lets them share objects.
+
+    Args:
+      name: The name of a filegroup of all the wheels.
+      matrix: `MATRIX`, from `@<project>//:matrix.bzl`.
+      smoke_script: A Python file that tests an installed wheel. Without one there are no tests.
+      smoke_data: Files that the script needs beside it.
+      smoke_needs_gxx: Whether the script gets the locked g++ as `$CXX`.
+      tags: For the wheels and tests. With "manual", wildcards such as `//...` leave them out.
+    """
+    summary = matrix.summary
+    ways = _declare_settings(name, summary["sources"])
+    generator_python = build_python(summary)
+    row_toolchains(name = name + "_build_toolchains", python = generator_python, tags = ["manual"])
+
+    def packages(suffix):
+        return matrix.label("@{}_{}//:run".format(matrix.name, suffix))
+
+    for row in summary["rows"]:
+        wheel = row["name"]
+        row_toolchains(
+            name = wheel + "_toolchains",
+            cuda = row["cuda"],
+            mkl = row["mkl"],
+            python = row["python_tag"],
+            tags = ["manual"],
+        )
+        plans = {
+            setting: matrix.label("@{}//:plan".format(plan_name(matrix.name, row, *way)))
+            for setting, way in ways.items()
+        }
+        torch_wheel(
+            name = wheel,
+            build_site = packages("build_" + generator_python),
+            build_toolchains = name + "_build_toolchains",
+            plan = select(plans, no_match_error = "{} has no source of that name. It has: {}.".format(
+                matrix.file,
+                ", ".join(summary["sources"]),
+            )),
+            row_toolchains = wheel + "_toolchains",
+            site = packages("build_" + row["python_tag"]),
+            tags = tags,
+            visibility = ["//visibility:public"],
+        )
+        copy_file(
+            name = wheel + "_header_sets",
+            src = select({
+                setting: matrix.label("@{}//:precompiled.json".format(row_repository(matrix.name, row, profile, source, "sets")))
+                for setting, (profile, source, _) in ways.items()
+            }),
+            out = wheel + ".precompiled.json",
+            allow_symlink = True,
+            tags = ["manual"],
+        )
+        if smoke_script:
+            native.filegroup(
+                name = wheel + "_expectations",
+                srcs = [wheel],
+                output_group = "expectations",
+                tags = ["manual"],
+            )
+            smoke_test(
+                name = wheel + "_test",
+                data = smoke_data,
+                expectations = wheel + "_expectations",
+                gxx = smoke_needs_gxx,
+                script = smoke_script,
+                site = packages("test_" + wheel),
+                tags = tags,
+                timeout = "long",
+                toolchains = wheel + "_toolchains",
+                wheel = wheel,
+            )
+    native.filegroup(name = name, srcs = [row["name"] for row in summary["rows"]], tags = ["manual"])
+
+def _declare_settings(name, sources):
+    """Gives a config_setting for each profile, source and choice of precompiled headers."""
+    ways = {}
+    for way in [(p, s, precompiled) for p in PROFILES for s in sources for precompiled in (True, False)]:
+        setting = "_".join([name] + [str(part).lower() for part in way])
+        flags = [Label("//rules:" + flag) for flag in ("profile", "source", "precompiled_headers")]
+        native.config_setting(name = setting, flag_values = dict(zip(flags, [str(part) for part in way])))
+        ways[":" + setting] = way
+    return ways

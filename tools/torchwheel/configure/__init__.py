@@ -1,0 +1,1 @@
+"""Runs a project's CMake and its generators with the pinned toolchains, and records the result."""

@@ -1,0 +1,15 @@
+# Included at the project's first project() call. Its work waits for the end of the top folder.
+function(_torchwheel_report_variables)
+  get_cmake_property(names VARIABLES)
+  set(report "")
+  foreach(name IN LISTS names)
+    if(${name})
+      string(APPEND report "${name}\n")
+    endif()
+  endforeach()
+  file(WRITE "${CMAKE_BINARY_DIR}/CMakeFiles/true-variables.txt" "${report}")
+endfunction()
+
+cmake_language(DEFER DIRECTORY "${CMAKE_SOURCE_DIR}"
+  CALL include "${CMAKE_BINARY_DIR}/../recipe.cmake")
+cmake_language(DEFER DIRECTORY "${CMAKE_SOURCE_DIR}" CALL _torchwheel_report_variables)

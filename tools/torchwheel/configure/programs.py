@@ -1,0 +1,54 @@
+"""Builds the small programs that custom commands run, ahead of the build."""
+
+import posixpath
+from collections.abc import Iterable
+
+from torchwheel.configure.cmake import program
+from torchwheel.configure.environment import WorkFolder
+from torchwheel.configure.request import Request
+from torchwheel.configure.tracing import Tracer
+from torchwheel.graph.model import Graph
+from torchwheel.graph.paths import ROOT
+
+# A larger program waits for the build, and so its outputs cannot be scanned.
+MAX_UNITS = 8
+
+
+class SmallPrograms:
+    """Ninja is not used, since it would first run again every command that a program waits for."""
+
+    def __init__(self, request: Request, work: WorkFolder, tracer: Tracer, graph: Graph) -> None:
+        self._work, self._tracer, self._graph = work, tracer, graph
+        self._parts = graph.parts()
+        self._units = {unit.output: unit for unit in graph.units}
+        self._commands = {
+            link.output: [*link.arguments, "-o", f"{ROOT}/{link.output}"] for link in graph.links
+        }
+        archiver = program(request, "clang", "ar")
+        for archive in graph.archives:
+            files = (f"{ROOT}/{path}" for path in (archive.output, *archive.objects))
+            self._commands[archive.output] = [archiver, "qcsD", *files]
+        self._built: set[str] = set()
+        self.read: set[str] = set()
+
+    def is_small(self, path: str) -> bool:
+        return len(self._graph.built_from([path]) & self._units.keys()) <= MAX_UNITS
+
+    def build(self, paths: Iterable[str]) -> None:
+        for path in paths:
+            if path in self._parts and path not in self._built:
+                self._built.add(path)
+                self.build(self._parts[path])
+                self._make(path)
+
+    def _make(self, path: str) -> None:
+        file = self._work.path / path
+        file.parent.mkdir(parents=True, exist_ok=True)
+        if real := self._graph.aliases.get(path):
+            file.symlink_to(posixpath.relpath(real, posixpath.dirname(path)))
+            return
+        if unit := self._units.get(path):
+            command = [*unit.arguments, "-c", f"{ROOT}/{unit.source}", "-o", f"{ROOT}/{path}"]
+        else:
+            command = self._commands[path]
+        self.read |= self._tracer.run(f"Building {path}", command, {}).read

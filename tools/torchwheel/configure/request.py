@@ -1,0 +1,76 @@
+"""What a repository rule asks for: one row and profile, with its source and toolchains."""
+
+import json
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from torchwheel.matrix import Matrix, Row, load
+from torchwheel.recipe.base import Build, Recipe
+from torchwheel.recipe.loading import load_recipe
+
+# The kinds that run the generators in place of "python" and "site", the same for every row.
+SHARED_TOOLS = {"python": "build_python", "site": "build_site"}
+
+
+@dataclass(frozen=True)
+class Tool:
+    """A toolchain repository: `root/` and its description."""
+
+    repository: Path
+
+    @cached_property
+    def root(self) -> Path:
+        return (self.repository / "root").resolve()
+
+    @cached_property
+    def description(self) -> dict[str, Any]:
+        description: dict[str, Any] = json.loads((self.repository / "toolchain.json").read_text())
+        return description
+
+    def paths(self, key: str) -> list[str]:
+        return list(self.description.get(key, ()))
+
+    def program(self, name: str) -> str:
+        return str(self.description["programs"][name])
+
+
+@dataclass(frozen=True)
+class Request:
+    matrix: Matrix
+    row: Row
+    profile: str
+    source_repository: Path
+    tools: dict[str, Tool]
+
+    @classmethod
+    def load(cls, path: Path) -> "Request":
+        data = json.loads(path.read_text())
+        loaded = load(Path(data["matrix"]))
+        return cls(
+            matrix=loaded,
+            row=loaded.row(data["row"]),
+            profile=data["profile"],
+            source_repository=Path(data["source"]),
+            tools={kind: Tool(Path(folder)) for kind, folder in data["tools"].items()},
+        )
+
+    @cached_property
+    def source_files(self) -> frozenset[str]:
+        listing = json.loads((self.source_repository / "source.json").read_text())
+        return frozenset(f"source/{path}" for path in listing["files"])
+
+    @cached_property
+    def build(self) -> Build:
+        return Build(
+            source=self.source_repository / "source",
+            row=self.row,
+            quick=self.profile == "quick",
+            extension_suffix=self.tools["python"].description["extension_suffix"],
+            tool_roots={kind: tool.root for kind, tool in self.tools.items()},
+        )
+
+    @cached_property
+    def recipe(self) -> Recipe:
+        return load_recipe(self.matrix, self.build)

@@ -1,0 +1,59 @@
+"""Sums up each toolchain's headers, which the scan takes as a whole and never walks."""
+
+import os
+from pathlib import Path
+from typing import Any
+
+from torchwheel.configure.environment import WorkFolder
+from torchwheel.configure.request import SHARED_TOOLS, Request, Tool
+from torchwheel.graph.model import Graph
+from torchwheel.graph.unit_command import parse_command
+from torchwheel.scan.directives import parse_source, words_of
+
+
+def describe_headers(request: Request, work: WorkFolder, graph: Graph) -> dict[str, Any]:
+    """Gives each toolchain's summary, and the compiler's own macros for each set of flags."""
+    probes = {parse_command(unit).macro_probe for unit in graph.units}
+    return {
+        "toolchains": {
+            kind: _summary(tool)
+            for kind, tool in request.tools.items()
+            if tool.paths("include_dirs") and kind not in SHARED_TOOLS.values()
+        },
+        "predefined": [[probe, _predefined(request, work, probe)] for probe in sorted(probes)],
+    }
+
+
+def _summary(tool: Tool) -> dict[str, list[str]]:
+    files = {
+        Path(folder, name)
+        for top in tool.paths("include_dirs")
+        for folder, _, names in os.walk(tool.root / top)
+        for name in names
+    }
+    words: set[bytes] = set()
+    macros: set[str] = set()
+    includes: set[str] = set()
+    for file in files:
+        source = parse_source(file.read_bytes())
+        words |= words_of(source.text)
+        for directive in source.directives:
+            if directive.kind in ("define", "undef"):
+                macros.add(directive.name)
+            elif directive.kind == "include" and not (
+                directive.quoted and (file.parent / directive.name).is_file()
+            ):
+                includes.add(directive.name)
+    return {
+        "words": sorted(word.decode() for word in words),
+        "macros": sorted(macros),
+        "includes": sorted(includes),
+    }
+
+
+def _predefined(request: Request, work: WorkFolder, probe: tuple[str, ...]) -> dict[str, str]:
+    compiler = work.path / "tools/clang" / request.tools["clang"].program("cc")
+    command = [str(compiler), *probe, "-w", "-dM", "-E", "/dev/null"]
+    lines = work.run("Asking the compiler for its macros", command, {}).splitlines()
+    definitions = (line.removeprefix("#define ").partition(" ") for line in lines)
+    return {name.partition("(")[0]: value for name, _, value in definitions}

@@ -1,0 +1,1 @@
+"""The build graph that CMake emits, as plain data."""

@@ -1,0 +1,133 @@
+"""Plans archives and links. A link writes the search paths that hold inside the wheel."""
+
+import posixpath
+import re
+from collections.abc import Callable, Iterator, Mapping
+
+from torchwheel.graph.model import Archive, Link
+from torchwheel.graph.paths import logical, tool_of
+from torchwheel.plan.artifacts import Artifacts
+from torchwheel.plan.model import MARK, Action, output_folder
+
+_MEGABYTES = {"archive": 500, "link": 4000}
+_SEARCH_PATH = re.compile(r"-Wl,(-rpath(-link)?[,=].*|--(en|dis)able-new-dtags)")
+_SONAME = re.compile(r"-Wl,-?-soname")
+_USES_OPENMP = re.compile(r"-fopenmp(=libomp)?|-lomp|.*/libomp\.so")
+_GNU_OPENMP = "-l:libgomp.so.1"
+
+
+def uses_openmp(link: Link) -> bool:
+    return any(_USES_OPENMP.fullmatch(argument) for argument in link.arguments)
+
+
+class LinkPlanner:
+    def __init__(
+        self, artifacts: Artifacts, layout: Mapping[str, str], uses_python: Callable[[str], bool]
+    ) -> None:
+        """`layout` gives the logical file behind each path in the wheel."""
+        self._artifacts, self._uses_python = artifacts, uses_python
+        self._archives = {archive.output: archive for archive in artifacts.graph.archives}
+        self._links = {link.output for link in artifacts.graph.links}
+        self._folders: dict[str, list[str]] = {}
+        for member, path in layout.items():
+            self._folders.setdefault(self._real(path), []).append(posixpath.dirname(member))
+
+    def plan_archive(self, archive: Archive) -> str:
+        artifacts = self._artifacts
+        objects = [artifacts.path(path) for path in archive.objects]
+        program = f"{MARK}clang/{artifacts.request.tools['clang'].program('ar')}"
+        output = f"{output_folder(archive.output, objects)}/{posixpath.basename(archive.output)}"
+        arguments = [["qcsD", output, *objects]]
+        return self._add("archive", archive.target, program, arguments, set(objects), set(), output)
+
+    def plan_link(self, link: Link) -> str:
+        artifacts = self._artifacts
+        inputs: set[str] = set()
+        tools: set[str] = set()
+        kept = list(self._arguments(link))
+        arguments = [a if _SONAME.match(a) else artifacts.translate(a, inputs, tools) for a in kept]
+        if uses_openmp(link):
+            # Code built by g++ asks for this name, and so gets the runtime that is already loaded.
+            arguments.append(f"-Wl,--push-state,--no-as-needed,{_GNU_OPENMP},--pop-state")
+        # Only the interpreter may supply symbols; packing checks the binaries that use it.
+        if link.kind != "executable" and not any(map(self._reaches_python, link.dependencies)):
+            arguments.append("-Wl,-z,defs")
+        if search_path := self._search_path(link, kept, "cuda" in tools):
+            # RPATH, unlike RUNPATH, outranks LD_LIBRARY_PATH and serves indirect dependencies.
+            arguments += ["-Wl,--disable-new-dtags", "-Xlinker", f"-rpath={search_path}"]
+        program = artifacts.tool(logical(link.arguments[0]))
+        identity = artifacts.tool_identity(sorted(tools))
+        folder = output_folder(link.output, program, arguments, identity)
+        output = f"{folder}/{posixpath.basename(link.output)}"
+        runs = [arguments, ["-o", output]]
+        return self._add("link", link.target, program, runs, inputs, tools, output)
+
+    def _add(
+        self,
+        kind: str,
+        target: str,
+        program: str,
+        arguments: list[list[str]],
+        inputs: set[str],
+        tools: set[str],
+        output: str,
+    ) -> str:
+        groups = [f"{k}.{'run' if k == 'python' else 'link'}" for k in sorted(tools | {"clang"})]
+        verb = "Archiving" if kind == "archive" else "Linking"
+        self._artifacts.plan.actions.append(
+            Action(
+                mnemonic=f"Torch{kind.title()}",
+                message=f"{verb} {posixpath.basename(output)}",
+                program=program,
+                arguments=arguments,
+                inputs=inputs,
+                tools=groups,
+                outputs=[output],
+                megabytes=_MEGABYTES[kind],
+                response_file=True,
+            )
+        )
+        self._artifacts.plan.targets.setdefault(target, []).append(output)
+        return output
+
+    def _arguments(self, link: Link) -> Iterator[str]:
+        """Drops the build folder's search paths, and names each library that the build makes."""
+        arguments = link.arguments[1:]
+        folders = [logical(a[2:]) for a in arguments if a.startswith("-L") and a[2:]]
+        for argument in arguments:
+            if argument.startswith("-L") and not tool_of(logical(argument[2:])):
+                continue
+            if argument.startswith("-l"):
+                names = (f"{f}/lib{argument[2:]}{end}" for f in folders for end in (".so", ".a"))
+                if found := next(filter(self._artifacts.exists, names), None):
+                    argument = posixpath.relpath(found, "build")
+            if not _SEARCH_PATH.fullmatch(argument):
+                yield argument
+
+    def _reaches_python(self, path: str) -> bool:
+        objects = self._archives[path].objects if path in self._archives else [path]
+        return any(map(self._uses_python, objects))
+
+    def _real(self, path: str) -> str:
+        graph = self._artifacts.graph
+        path = graph.installed.get(path, path)
+        while path in graph.aliases:
+            path = graph.aliases[path]
+        return path
+
+    def _search_path(self, link: Link, arguments: list[str], uses_cuda: bool) -> str:
+        named = (logical(part) for argument in arguments for part in argument.split(","))
+        libraries = [path for path in map(self._real, named) if path in self._links]
+        if uses_openmp(link):
+            libraries.append("bundle/libomp.so")
+        folders = [folder for path in libraries for folder in self._folders.get(path, ())[:1]]
+        if uses_cuda:
+            # All of them, since some are only opened at run time.
+            cuda = self._artifacts.request.tools["cuda"]
+            folders = [*cuda.description["wheel_libraries"].values(), *folders]
+        entries = (
+            posixpath.relpath(f"/{folder}", f"/{own}")
+            for own in self._folders.get(link.output, ())
+            for folder in [*folders, own]
+        )
+        return ":".join(dict.fromkeys("$ORIGIN" if e == "." else f"$ORIGIN/{e}" for e in entries))

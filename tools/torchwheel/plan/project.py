@@ -1,0 +1,85 @@
+"""One configured row, with the units that its wheel needs scanned."""
+
+import json
+from functools import cached_property, partial
+from pathlib import Path
+
+from torchwheel.configure.request import Request
+from torchwheel.graph.model import Graph, Unit
+from torchwheel.graph.unit_command import parse_command
+from torchwheel.plan.artifacts import Artifacts
+from torchwheel.plan.compiles import CompilePlanner
+from torchwheel.plan.generators import plan_generator
+from torchwheel.plan.links import LinkPlanner, uses_openmp
+from torchwheel.plan.model import Plan
+from torchwheel.plan.precompiled import HeaderSet, PrecompiledChooser, can_precompile
+from torchwheel.plan.wheel import plan_wheel, wheel_layout
+from torchwheel.scan.leading import Leading, leading_headers
+from torchwheel.scan.macro_use import MacroUse
+from torchwheel.scan.scanner import Closure, Scanner
+from torchwheel.scan.tree import Tree
+
+
+class Project:
+    def __init__(self, request: Request, configured: Path) -> None:
+        self.request = request
+        self.graph = Graph.load(configured / "graph.json")
+        self._headers = json.loads((configured / "headers.json").read_text())
+        self.tree = Tree(
+            self.graph,
+            request.source_files,
+            request.source_repository,
+            configured,
+            request.build.tool_roots,
+            request.recipe.include_hint,
+        )
+        self.scanner = Scanner(self.tree, self._headers)
+        self._artifacts = Artifacts(request, self.graph, self.tree, Plan())
+        self._layout = wheel_layout(self._artifacts)
+
+    @cached_property
+    def units(self) -> list[Unit]:
+        """The units that go into the wheel; not those of programs that only run in the build."""
+        return [unit for unit in self.graph.units if unit.output in self._needed]
+
+    @cached_property
+    def closures(self) -> dict[str, Closure]:
+        return {
+            unit.output: self.scanner.scan(parse_command(unit), unit.source)
+            for unit in self.units
+            if unit.source in self.tree.suppliers
+        }
+
+    @cached_property
+    def leading(self) -> dict[str, Leading]:
+        return {
+            unit.output: leading_headers(self.tree, unit.source, self.closures[unit.output])
+            for unit in self.units
+            if can_precompile(unit) and unit.output in self.closures
+        }
+
+    def plan(self, header_sets: list[HeaderSet]) -> Plan:
+        graph, artifacts, layout = self.graph, self._artifacts, self._layout
+        if not any(uses_openmp(link) for link in graph.links if link.output in self._needed):
+            layout = {m: path for m, path in layout.items() if not path.startswith("bundle/")}
+        names = {name for unit in graph.units for name in parse_command(unit).macros}
+        names |= {name for leading in self.leading.values() for name in leading.prelude}
+        words = {kind: summary["words"] for kind, summary in self._headers["toolchains"].items()}
+        macro_use = MacroUse(self.tree, names, words)
+
+        compiles = CompilePlanner(artifacts, self.scanner, macro_use, self.closures)
+        links = LinkPlanner(artifacts, layout, compiles.uses_python)
+        artifacts.steps |= {u.output: partial(compiles.plan_unit, u) for u in graph.units}
+        artifacts.steps |= {a.output: partial(links.plan_archive, a) for a in graph.archives}
+        artifacts.steps |= {link.output: partial(links.plan_link, link) for link in graph.links}
+        artifacts.steps |= {g.name: partial(plan_generator, artifacts, g) for g in graph.generators}
+
+        chooser = PrecompiledChooser(header_sets, self.scanner, macro_use, self.leading)
+        compiles.choose_precompiled(chooser, self.units)
+        plan_wheel(artifacts, layout)
+        return artifacts.plan
+
+    @cached_property
+    def _needed(self) -> set[str]:
+        installed = self.graph.installed
+        return self.graph.built_from(installed.get(path, path) for path in self._layout.values())

@@ -1,0 +1,1 @@
+"""What the core must be told about one project."""

@@ -1,0 +1,80 @@
+"""A recipe's interface, whose defaults serve a project in scikit-build-core's convention."""
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from torchwheel.matrix import Row
+from torchwheel.recipe import pyproject
+from torchwheel.wheel.model import Distribution, parse_version
+
+
+@dataclass(frozen=True)
+class Build:
+    source: Path
+    row: Row
+    quick: bool
+    extension_suffix: str
+    tool_roots: Mapping[str, Path]
+
+    @property
+    def cuda(self) -> bool:
+        return self.row.variant.cuda is not None
+
+    @property
+    def architectures(self) -> tuple[str, ...]:
+        architectures = self.row.variant.architectures
+        return architectures[:1] if self.quick else architectures
+
+
+class Recipe:
+    """Every path that a recipe takes or gives is logical (see `torchwheel.graph.paths`)."""
+
+    def __init__(self, build: Build) -> None:
+        self.build = build
+
+    def public_version(self) -> str:
+        return pyproject.project_version(self.build.source)
+
+    def version(self) -> str:
+        """The wheel's version, whose local part names the variant and a quick profile."""
+        version = parse_version(self.public_version())
+        local = [version.local, self.build.row.variant.name, "quick" if self.build.quick else None]
+        return str(parse_version(f"{version.public}+{'.'.join(filter(None, local))}"))
+
+    def cmake_options(self) -> dict[str, str]:
+        """An option that is ON here must still be true when configure ends."""
+        cuda = {"USE_CUDA": "ON"} if self.build.cuda else {}
+        return pyproject.cmake_defines(self.build.source) | cuda
+
+    def feature_evidence(self) -> Mapping[str, Sequence[str]]:
+        """For an option, the other CMake variables that must be true if it is on."""
+        return {}
+
+    def omissions(self) -> Mapping[str, str]:
+        """The features that users expect and that this build lacks, each with the reason."""
+        return {}
+
+    def extra_cmake(self) -> str:
+        """CMake code to run at the end of the top folder."""
+        return ""
+
+    def generator_environment(self, outputs: Sequence[str]) -> dict[str, str]:
+        """Variables for the custom command with these outputs. They enter its cache key."""
+        return {}
+
+    def include_hint(self, path: str) -> Sequence[str] | None:
+        """The headers that a file can include, if it cannot be read before the build."""
+        return None
+
+    def unit_memory(self, source: str) -> int | None:
+        """The megabytes that compiling this file takes, if that is unusually many."""
+        return None
+
+    def layout(self, files: Collection[str]) -> dict[str, str]:
+        """Maps each path in the wheel to the one among `files` that fills it."""
+        return pyproject.layout(self.build.source, files)
+
+    def metadata(self) -> Distribution:
+        requirements = self.build.row.variant.requirements
+        return pyproject.metadata(self.build.source, self.version(), requirements, self.build.cuda)

@@ -1,0 +1,36 @@
+"""Finds the headers that a unit surely includes before anything could change their meaning."""
+
+from dataclasses import dataclass
+
+from torchwheel.scan.scanner import Closure
+from torchwheel.scan.tree import Tree
+
+
+@dataclass(frozen=True)
+class Leading:
+    prelude: dict[str, str]  # The macros that the unit defines first, each with its #define's text.
+    headers: dict[str, None]  # In the order in which they are reached.
+
+
+def leading_headers(tree: Tree, source: str, closure: Closure) -> Leading:
+    views = closure.views
+    # A wrapper that only includes another source file stands for that file.
+    while (wrapped := _wrapped(tree, source, closure)) and wrapped != source:
+        source = wrapped
+    headers: dict[str, None] = {}
+    pending = views[source].leading[::-1]
+    while pending:
+        path = pending.pop()
+        if path not in headers:
+            headers[path] = None
+            if not views[path].prelude:
+                pending += views[path].leading[::-1]
+    return Leading({d.name: d.name + d.body for d in views[source].prelude}, headers)
+
+
+def _wrapped(tree: Tree, path: str, closure: Closure) -> str | None:
+    source, leading = tree.source(path), closure.views[path].leading
+    if not source or len(source.directives) != 1 or not leading:
+        return None
+    inner = tree.source(leading[0])
+    return leading[0] if inner and not inner.once and len(inner.directives) > 1 else None

@@ -1,0 +1,88 @@
+"""The recipe for PyTorch."""
+
+from collections.abc import Collection, Mapping, Sequence
+from fnmatch import fnmatch
+from pathlib import Path
+
+from torchwheel.recipe.base import Recipe
+from torchwheel.wheel.model import Distribution, parse_version
+
+from . import options
+from .layout import layout
+from .metadata import metadata
+
+# What protoc's C++ output can include. Those that this version of protobuf lacks are passed over.
+_PROTOBUF_HEADERS = tuple(
+    f"google/protobuf/{name}"
+    for name in (
+        "arena.h",
+        "arenastring.h",
+        "descriptor.h",
+        "extension_set.h",
+        "generated_enum_reflection.h",
+        "generated_enum_util.h",
+        "generated_message_bases.h",
+        "generated_message_reflection.h",
+        "generated_message_table_driven.h",
+        "generated_message_util.h",
+        "inlined_string_field.h",
+        "io/coded_stream.h",
+        "io/zero_copy_stream_impl_lite.h",
+        "map.h",
+        "map_entry.h",
+        "map_field_inl.h",
+        "message.h",
+        "message_lite.h",
+        "metadata_lite.h",
+        "port_def.inc",
+        "port_undef.inc",
+        "reflection_ops.h",
+        "repeated_field.h",
+        "unknown_field_set.h",
+        "wire_format.h",
+        "wire_format_lite.h",
+    )
+)
+_ONNX_BASE_MESSAGES = "onnx/onnx_onnx_torch-ml.pb.h"
+_HEAVY_UNITS = {"*/flash_attn/kernels/*.cu": 6000, "*/mem_eff_attention/kernels/*.cu": 4000}
+
+
+class PyTorch(Recipe):
+    def public_version(self) -> str:
+        # Even a release's tag says 2.6.0a0 here.
+        text = (self.build.source / "version.txt").read_text(encoding="utf-8-sig")
+        return parse_version(text.strip()).base_version
+
+    def cmake_options(self) -> dict[str, str]:
+        return options.cmake_options(self.build, self.version())
+
+    def feature_evidence(self) -> Mapping[str, Sequence[str]]:
+        return options.EVIDENCE
+
+    def omissions(self) -> Mapping[str, str]:
+        return {} if self.build.quick else options.omissions(self.build)
+
+    def extra_cmake(self) -> str:
+        return Path(__file__).with_name("extension.cmake").read_text()
+
+    def generator_environment(self, outputs: Sequence[str]) -> dict[str, str]:
+        if "source/torch/version.py" not in outputs:
+            return {}
+        return {"PYTORCH_BUILD_VERSION": self.version(), "PYTORCH_BUILD_NUMBER": "1"}
+
+    def include_hint(self, path: str) -> Sequence[str] | None:
+        stem, separator, _ = Path(path).name.partition(".pb.")
+        return (*_PROTOBUF_HEADERS, _ONNX_BASE_MESSAGES, f"onnx/{stem}.pb.h") if separator else None
+
+    def unit_memory(self, source: str) -> int | None:
+        return next((size for glob, size in _HEAVY_UNITS.items() if fnmatch(source, glob)), None)
+
+    def layout(self, files: Collection[str]) -> dict[str, str]:
+        return layout(self.build.source, files)
+
+    def metadata(self) -> Distribution:
+        requirements = self.build.row.variant.requirements
+        return metadata(self.build.source, self.version(), requirements, self.build.cuda)
+
+
+RECIPE = PyTorch

@@ -1,0 +1,115 @@
+# mypy: disable-error-code="import-not-found"
+"""Checks of a CUDA wheel. All but the kernels run without a GPU or a driver."""
+
+import ctypes
+import importlib.metadata
+import os
+import re
+import subprocess
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+from pathlib import Path
+
+import smoke_numerics
+import torch
+from smoke_support import TORCH_FOLDER, error_of, loaded_files
+from torch.nn.attention import SDPBackend, sdpa_kernel
+
+_TOOLKIT_LIBRARY = re.compile(
+    r"lib(cu(blas|dart|dnn|fft|file|pti|rand|solver|sparse)|nccl|nv(JitLink|rtc|ToolsExt)).*\.so"
+)
+_ATTENTION_BACKENDS = {
+    "USE_FLASH_ATTENTION": SDPBackend.FLASH_ATTENTION,
+    "USE_MEM_EFF_ATTENTION": SDPBackend.EFFICIENT_ATTENTION,
+}
+
+
+def check_version(cuda: object) -> object:
+    assert torch.version.cuda == cuda, f"torch.version.cuda is {torch.version.cuda}"
+    return cuda or "none"
+
+
+def checks(
+    architectures: Sequence[str], features: Sequence[str]
+) -> Iterator[tuple[str, Callable[[], object]]]:
+    yield "architectures in the fat binary", partial(_check_architectures, architectures)
+    yield "no NVIDIA library in the wheel", _check_nothing_bundled
+    yield "NVIDIA's libraries load from their wheels", _check_library_origins
+    if not torch.cuda.is_available():
+        yield "without a GPU, asking for one is an error", _check_refuses_gpu
+        print("skipped: kernels on a GPU, since there is none")
+        return
+    capability = torch.cuda.get_device_capability()
+    if not any(_runs_on(architecture, capability) for architecture in architectures):
+        print(f"skipped: kernels on a GPU, since the wheel has none for capability {capability}")
+        return
+    yield "autograd on the GPU", partial(smoke_numerics.check_autograd, "cuda")
+    yield "training on the GPU", partial(smoke_numerics.check_training, "cuda")
+    yield "linear algebra on the GPU", partial(smoke_numerics.check_linear_algebra, "cuda")
+    for feature, backend in _ATTENTION_BACKENDS.items():
+        if feature in features and capability >= (8, 0):
+            yield f"{feature} on the GPU", partial(_check_attention, backend)
+
+
+def _capability(architecture: str) -> tuple[int, int]:
+    major, minor = re.findall(r"\d+", architecture)
+    return int(major), int(minor)
+
+
+def _runs_on(architecture: str, capability: tuple[int, int]) -> bool:
+    built = _capability(architecture)
+    return built <= capability and (built[0] == capability[0] or architecture.endswith("+PTX"))
+
+
+def _images(option: str) -> Counter[tuple[int, int]]:
+    command = [os.environ["CUOBJDUMP"], option, str(TORCH_FOLDER / "lib/libtorch_cuda.so")]
+    listing = subprocess.run(command, stdout=subprocess.PIPE, text=True, check=True).stdout
+    return Counter(divmod(int(number), 10) for number in re.findall(r"\.sm_(\d+)", listing))
+
+
+def _check_architectures(architectures: Sequence[str]) -> str:
+    machine_code, ptx = _images("--list-elf"), _images("--list-ptx")
+    units = max(machine_code.values())
+    for found, promised in (
+        (machine_code, architectures),
+        (ptx, [name for name in architectures if name.endswith("+PTX")]),
+    ):
+        # A few files add architectures of their own, so only those of most files count.
+        common = {capability for capability, count in found.items() if 2 * count > units}
+        assert common == set(map(_capability, promised)), f"promised {promised}, found {found}"
+    return ", ".join(architectures)
+
+
+def _check_nothing_bundled() -> None:
+    names = [file.name for file in importlib.metadata.files("torch") or ()]
+    assert "libtorch_cuda.so" in names
+    bundled = [name for name in names if _TOOLKIT_LIBRARY.match(name) or "libcuda.so" in name]
+    assert not bundled, bundled
+
+
+def _check_library_origins() -> str:
+    # PyTorch loads this, and cuSOLVER with it, only when it first solves on a GPU.
+    ctypes.CDLL(str(TORCH_FOLDER / "lib/libtorch_cuda_linalg.so"))
+    from_wheels = {
+        Path(file.locate()).resolve()
+        for distribution in importlib.metadata.distributions()
+        if distribution.metadata["Name"].startswith("nvidia")
+        for file in distribution.files or ()
+    }
+    loaded = {file for file in loaded_files() if _TOOLKIT_LIBRARY.match(file.name)}
+    assert loaded and loaded <= from_wheels, f"from elsewhere: {loaded - from_wheels}"
+    return f"{len(loaded)} libraries"
+
+
+def _check_refuses_gpu() -> None:
+    error = error_of(torch.zeros(1).cuda)
+    assert isinstance(error, RuntimeError), repr(error)
+
+
+def _check_attention(backend: SDPBackend) -> None:
+    attend = torch.nn.functional.scaled_dot_product_attention
+    inputs = torch.randn(3, 2, 4, 64, 32).half()
+    with sdpa_kernel(backend):
+        found = attend(*inputs.cuda())
+    torch.testing.assert_close(found.float().cpu(), attend(*inputs.float()), atol=5e-3, rtol=5e-3)

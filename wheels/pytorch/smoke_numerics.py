@@ -1,0 +1,49 @@
+# mypy: disable-error-code="import-not-found"
+"""Computations whose right answers are known, for any device."""
+
+import numpy as np
+import torch
+
+
+def check_autograd(device: str) -> None:
+    x = torch.linspace(-2, 2, 9, device=device, requires_grad=True)
+    (x**3 + x.sin()).sum().backward()
+    values = x.detach().cpu().numpy()
+    np.testing.assert_allclose(x.grad.cpu().numpy(), 3 * values**2 + np.cos(values), rtol=1e-5)
+
+
+def check_training(device: str) -> str:
+    """Learns which half of a noisy image is brighter."""
+    torch.manual_seed(0)
+    labels = torch.arange(64) % 2
+    images = torch.randn(64, 1, 8, 8)
+    images[labels == 0, :, :4] += 1
+    images[labels == 1, :, 4:] += 1
+    images, labels = images.to(device), labels.to(device)
+    nn = torch.nn
+    layers = (nn.Conv2d(1, 4, 3), nn.BatchNorm2d(4), nn.ReLU(), nn.Flatten(), nn.Linear(144, 2))
+    model = nn.Sequential(*layers).to(device)
+    optimizer = torch.optim.Adam(model.parameters(), lr=0.01)
+    losses = []
+    for _ in range(30):
+        optimizer.zero_grad()
+        loss = nn.functional.cross_entropy(model(images), labels)
+        loss.backward()
+        optimizer.step()
+        losses.append(loss.item())
+    assert losses[-1] < losses[0] / 10, losses
+    assert torch.equal(model(images).argmax(1), labels)
+    return f"loss {losses[0]:.3f} to {losses[-1]:.4f}"
+
+
+def check_linear_algebra(device: str) -> None:
+    a, b = np.random.default_rng(0).standard_normal((2, 40, 40))
+    x, y = torch.from_numpy(a).to(device), torch.from_numpy(b).to(device)
+    for found, expected in (
+        (x @ y, a @ b),
+        (torch.linalg.solve(x, y), np.linalg.solve(a, b)),
+        (torch.linalg.svd(x).S, np.linalg.svd(a)[1]),
+        (torch.linalg.cholesky(x @ x.T), np.linalg.cholesky(a @ a.T)),
+        (torch.fft.rfft(x), np.fft.rfft(a)),
+    ):
+        np.testing.assert_allclose(found.cpu().numpy(), expected, atol=1e-8)
