@@ -2,6 +2,7 @@
 # After an edit, run `./bazelw run //tools:lock`.
 format: 1
 recipe: pytorch
+precompiled_headers: pytorch/precompiled.json
 
 pythons: [3.9, 3.10, 3.11, 3.12, 3.13]
 

@@ -4,7 +4,7 @@ import re
 import shutil
 from pathlib import Path
 
-from torchwheel.configure.environment import WorkFolder
+from torchwheel.configure.environment import LIBRARY_PATH, WorkFolder
 from torchwheel.configure.request import Request
 from torchwheel.configure.tracing import Trace, Tracer
 from torchwheel.errors import TorchwheelError
@@ -26,7 +26,8 @@ def configure(request: Request, work: WorkFolder, tracer: Tracer) -> Trace:
     arguments = [program(request, "cmake", "cmake"), "-GNinja", "-Wno-dev", "--no-warn-unused-cli"]
     arguments += ["-S", f"{ROOT}/source", "-B", f"{ROOT}/build"]
     arguments += [f"-D{name}={value}" for name, value in options.items()]
-    trace = tracer.run(f"Configuring {request.row.name} with CMake", arguments, {})
+    environment = {"LD_LIBRARY_PATH": f"{LIBRARY_PATH}:{_link_cuda_sonames(request, work)}"}
+    trace = tracer.run(f"Configuring {request.row.name} with CMake", arguments, environment)
     _check_features(request, work, trace.output)
     return trace
 
@@ -42,6 +43,16 @@ def features(request: Request) -> list[str]:
     asked = [name for name, value in options.items() if value.upper() in _TRUE]
     implied = request.recipe.feature_evidence()
     return sorted({*asked, *(proof for name in asked for proof in implied.get(name, ()))})
+
+
+def _link_cuda_sonames(request: Request, work: WorkFolder) -> str:
+    """CMake's probes load CUDA's libraries, which the toolchain holds under link names only."""
+    (work.path / "sonames").mkdir()
+    if cuda := request.tools.get("cuda"):
+        for soname in cuda.description["wheel_libraries"]:
+            library = cuda.root / "lib64" / (soname.partition(".so")[0] + ".so")
+            (work.path / "sonames" / soname).symlink_to(library)
+    return f"{ROOT}/sonames"
 
 
 def _check_features(request: Request, work: WorkFolder, log: str) -> None:

@@ -7,9 +7,9 @@ from pathlib import Path
 from torchwheel.errors import TorchwheelError
 from torchwheel.graph.paths import ROOT, Relocation
 
-# Where the toolchains keep their programs and the C++ runtime of programs built for the build.
+# Where the toolchains keep their programs, and the libraries that programs built here load.
 _PATH = ("tools/cmake/bin", "tools/python/bin")
-_RUNTIME = "tools/clang/run"
+LIBRARY_PATH = f"{ROOT}/tools/clang/run:{ROOT}/tools/clang/bundle"
 _LINES_SHOWN = 60
 
 
@@ -37,7 +37,7 @@ class WorkFolder:
         variables = {
             "HOME": f"{ROOT}/tmp",
             "LC_ALL": "C",
-            "LD_LIBRARY_PATH": f"{ROOT}/{_RUNTIME}",
+            "LD_LIBRARY_PATH": LIBRARY_PATH,
             "PATH": ":".join(f"{ROOT}/{folder}" for folder in _PATH),
             "PYTHONDONTWRITEBYTECODE": "1",
             "PYTHONHASHSEED": "0",

@@ -8,7 +8,7 @@ import tempfile
 from collections.abc import Mapping
 from pathlib import Path
 
-from torchwheel.configure.environment import WorkFolder
+from torchwheel.configure.environment import LIBRARY_PATH, WorkFolder
 from torchwheel.errors import TorchwheelError, exit_status
 from torchwheel.graph.model import Generator
 from torchwheel.graph.paths import ROOT
@@ -35,9 +35,7 @@ def replay(
         work = WorkFolder(Path(folder), tools)
         _stage(generator, inputs, work)
         libraries = {f"{ROOT}/{Path(path).parent}" for path in inputs if ".so" in Path(path).name}
-        search = ":".join(
-            [*sorted(libraries), f"{ROOT}/tools/clang/run", f"{ROOT}/tools/clang/bundle"]
-        )
+        search = ":".join([*sorted(libraries), LIBRARY_PATH])
         environment = {"LD_LIBRARY_PATH": search, **generator.environment}
         work.run(describe(generator), ["/bin/sh", "-c", generator.command], environment)
         for path, expected in generator.outputs.items():

@@ -22,7 +22,7 @@ _TARGET_STAMP = re.compile(
 _SOURCE, _OBJECT = "@SOURCE@", "@OBJECT@"
 _UNIT_OPTIONS = ("-MT", "-MF", "-o")
 # LINK_WHAT_YOU_USE only prints warnings.
-_ADVISORY_STEP = re.compile(r"\S+ -E __run_co_compile --lwyu=.*? --source=\S+")
+_ADVISORY_STEP = re.compile(r'("[^"]*"|\S+) -E __run_co_compile --lwyu=.*? --source=.*?&&')
 
 
 @dataclass
@@ -110,8 +110,7 @@ class Steps:
 
     def _add_link(self, edge: Edge, outputs: list[str], kind: str, target: str) -> None:
         for step in ("PRE_LINK", "POST_BUILD"):
-            commands = _ADVISORY_STEP.sub("", edge.variables.get(step, "")).split("&&")
-            if any(_has_effect(command) for command in commands):
+            if any(map(_has_effect, edge.variables.get(step, "").split("&&"))):
                 return self._refuse(outputs, target, f"a {step} command")
         if kind == "STATIC_LIBRARY":
             self.graph.archives.append(Archive(outputs[0], target, list(map(logical, edge.inputs))))
@@ -119,7 +118,7 @@ class Steps:
         objects = shlex.join(edge.inputs)
         names = {"in": objects, "in_newline": objects, "out": _OBJECT, "TARGET_FILE": _OBJECT}
         names |= {"PRE_LINK": "", "POST_BUILD": ""}
-        command = self._ninja.evaluate(edge, "command", names)
+        command = _ADVISORY_STEP.sub("", self._ninja.evaluate(edge, "command", names))
         if response_file := self._ninja.evaluate(edge, "rspfile", names):
             content = self._ninja.evaluate(edge, "rspfile_content", names)
             command = command.replace(f"@{response_file}", content)

@@ -20,11 +20,11 @@ from torchwheel.plan.precompiled import FORMAT, MIN_UNITS, HeaderSet
 from torchwheel.plan.project import Project
 from torchwheel.recipe.reads import noting_reads
 
-MAX_SETS = 32
+MAX_SETS = 36
 # Precompiling a set takes about as long as parsing it this many times.
 _PRECOMPILE_COST = 2
-# The standard library's headers, which the scan does not walk, weigh about this many bytes.
-_SYSTEM_BYTES = 500_000
+# The scan does not walk the standard library. One of its headers adds about this many bytes.
+_STANDARD_HEADER_BYTES = 40_000
 _UNITS_PER_SEED = 8
 
 
@@ -62,7 +62,7 @@ class Headers:
             if self.bit[path] & bits & ~reached:
                 roots.append(path)
                 reached |= self.reach[path]
-        return tuple(roots), self.size(reached) + _SYSTEM_BYTES
+        return tuple(roots), self.size(reached)
 
 
 def derive(project: Project) -> list[HeaderSet]:
@@ -111,8 +111,15 @@ def _starts(project: Project) -> tuple[Headers, list[Start]]:
         for output in project.leading
         for path in project.closures[output].views
     }
+    standard = {
+        path: {d.name for d in source.directives if d.kind == "include" and d.name.isidentifier()}
+        for path, source in sources.items()
+        if source
+    }
     for path, source in sources.items():
         headers.add(path, len(source.text) if source else 0)
+    for name in sorted(set().union(*standard.values())):
+        headers.add(name, _STANDARD_HEADER_BYTES)
     once = {p for p, s in sources.items() if s and s.once and p not in project.tree.opaque}
     for unit in project.units:
         if not (leading := project.leading.get(unit.output)):
@@ -125,6 +132,7 @@ def _starts(project: Project) -> tuple[Headers, list[Start]]:
                 new = set(views[pending.pop()].includes) - reached
                 reached |= new
                 pending += new
+            reached = reached.union(*(standard.get(each, ()) for each in reached))
             headers.reach[path] = sum(map(headers.bit.__getitem__, reached))
         group = (unit.target, parse_command(unit), tuple(leading.prelude.values()))
         starts.append(Start(group, sum(map(headers.bit.__getitem__, order)), order))
