@@ -3,8 +3,14 @@
 _MARK = "/@torchwheel/"
 _SHARED_FOLDER = "_torchwheel"
 
-# With this PWD, clang records the same absolute paths in every sandbox.
-_ENVIRONMENT = {"LC_ALL": "C", "PATH": "/bin:/usr/bin", "PWD": "/proc/self/cwd"}
+_ENVIRONMENT = {
+    "LC_ALL": "C",
+    "PATH": "/bin:/usr/bin",
+    # With this, clang records the same absolute paths in every sandbox.
+    "PWD": "/proc/self/cwd",
+    # For __DATE__ and __TIME__. The user's value would recompile everything.
+    "SOURCE_DATE_EPOCH": "315532800",
+}
 
 # Bazel takes only top-level functions as resource sets, so memory comes in steps.
 def _half_gigabyte(_os, _inputs):

@@ -38,7 +38,8 @@ def main(request_file: str, result_folder: str) -> None:
     request, result = Request.load(Path(request_file)), Path(result_folder).resolve()
     require_current(request.matrix, request.row)
     tools = {k: tool.root for k, tool in request.tools.items() if k not in SHARED_TOOLS.values()}
-    work = WorkFolder(result / "work", tools)
+    # The "~" makes CMake quote these paths on every machine, and not only on some.
+    work = WorkFolder(result / "work~", tools)
     _copy_source(request, work)
     tracer = Tracer(work, cmake.program(request, "clang", "cc"))
 

@@ -121,7 +121,7 @@ class GeneratorRunner:
 
     def _tools(self, paths: set[str]) -> list[str]:
         kinds = {kind for path in paths if (kind := tool_of(path)) in self._request.tools}
-        # Every program looks for its libraries in clang's folder, whose `run` group is always given.
+        # Every program looks for libraries in clang's folder, whose `run` group is always given.
         compiles = any(path.startswith("tools/clang/compile/") for path in paths)
         kinds = kinds - {"clang"} | {"cmake"} | ({"clang"} if compiles else set())
         return sorted(kinds | {"site"} if "python" in kinds else kinds)

@@ -107,6 +107,7 @@ class Steps:
             return self._refuse(outputs, target, "CMake's own precompiled headers")
         unit = Unit(outputs[0], target, language, logical(edge.inputs[0]), arguments)
         self.graph.units.append(unit)
+        return None
 
     def _add_link(self, edge: Edge, outputs: list[str], kind: str, target: str) -> None:
         for step in ("PRE_LINK", "POST_BUILD"):
@@ -134,6 +135,7 @@ class Steps:
                 dependencies=list(map(logical, edge.inputs + edge.implicit)),
             )
         )
+        return None
 
     def _refuse(self, outputs: list[str], target: str, construct: str) -> None:
         self.graph.unsupported.append(Unsupported(outputs, target, construct))

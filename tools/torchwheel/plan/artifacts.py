@@ -19,7 +19,9 @@ class Artifacts:
         self.request, self.graph, self.tree, self.plan = request, graph, tree, plan
         # Each step plans its action, and gives a built file's path or a generator's folder.
         self.steps: dict[str, Callable[[], str]] = {}
-        self.built = {s.output for steps in (graph.units, graph.archives, graph.links) for s in steps}
+        self.built = {
+            s.output for steps in (graph.units, graph.archives, graph.links) for s in steps
+        }
         self._unsupported = {path: step for step in graph.unsupported for path in step.outputs}
         self._planned: dict[str, str | None] = {}
         self._paths: dict[str, str] = {}

@@ -38,8 +38,11 @@ def load_header_sets(path: Path) -> list[HeaderSet]:
         data = json.loads(path.read_text(encoding="utf-8-sig"))
         if data["format"] != FORMAT:
             raise ValueError(f"its format is {data['format']!r}, and this release reads {FORMAT}")
-        return [tuple(map(str, headers)) for headers in data["sets"]]
-    except (OSError, ValueError, KeyError, TypeError) as error:
+        for headers in data["sets"]:
+            if not isinstance(headers, list) or not all(isinstance(h, str) for h in headers):
+                raise ValueError("each of its sets must be a list of paths")
+        return [tuple(headers) for headers in data["sets"]]
+    except (OSError, ValueError, KeyError, TypeError, RecursionError) as error:
         raise TorchwheelError(
             f"{path} is not a list of precompiled headers: {error}. Derive it again by building "
             "the target <row>_header_sets, or remove precompiled_headers from the matrix."

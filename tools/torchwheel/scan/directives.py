@@ -6,11 +6,12 @@ from typing import NamedTuple
 
 _COMMENT_OR_LITERAL = re.compile(
     rb"""
-    (?= [/"'] )
+    (?= [/"'\#] )
     (?: //[^\n]*
       | /\*.*?\*/
       | "(?<=R")(?P<delimiter>[^ ()\\\t\n"]{0,16})\(.*?\)(?P=delimiter)"
-      | (?P<kept> "(?:[^"\\\n]+|\\.)*+" | '(?:\\.[0-9a-fA-F]*|[^'\\\n])' )
+      | (?P<kept> "(?:[^"\\\n]+|\\.)*+" | '(?:\\.[0-9a-fA-F]*|[^'\\\n])'
+                | \#[ \t]*include\w*[ \t]*<[^>\n]*> )
     )
     """,
     re.DOTALL | re.VERBOSE,

@@ -1,0 +1,86 @@
+"""Small CMake projects, and the real toolchains that configure them."""
+
+import json
+import os
+import shutil
+import textwrap
+from pathlib import Path
+
+import pytest
+
+from torchwheel.configure.__main__ import main as configure
+from torchwheel.configure.request import Request
+from torchwheel.matrix import load
+from torchwheel.plan.project import Project
+from torchwheel.sources.assembly import assemble
+
+EXAMPLE = Path(__file__).parents[1] / "examples/saxpy"
+PYPROJECT = '[project]\nname = "tiny"\nversion = "1.0"\n'
+PREAMBLE = """\
+cmake_minimum_required(VERSION 3.24...3.31)
+project(tiny LANGUAGES C CXX)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+"""
+
+
+def toolchain(name):
+    """The folder of a toolchain's repository."""
+    manifest = os.environ.get(f"TOOLCHAIN_{name}")
+    if not manifest:
+        pytest.skip("needs the toolchains: run it with ./bazelw test")
+    return Path(manifest).resolve().parent
+
+
+def write_files(folder, files):
+    """Leaves a file alone if it has that text already. None removes a file."""
+    for name, text in files.items():
+        path = folder / name
+        if text is None:
+            path.unlink(missing_ok=True)
+        elif not path.exists() or path.read_text() != textwrap.dedent(text):
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_text(textwrap.dedent(text))
+
+
+def project_files(cmake, files):
+    lists = PREAMBLE + textwrap.dedent(cmake)
+    return {"pyproject.toml": PYPROJECT, "tiny/__init__.py": "", "CMakeLists.txt": lists} | files
+
+
+def write_matrix(folder):
+    """The example's rows and locks, for a source in `folder/project`."""
+    shutil.copytree(EXAMPLE / "locks", folder / "locks", copy_function=shutil.copyfile)
+    lines = (EXAMPLE / "matrix.yaml").read_text().splitlines(keepends=True)
+    (folder / "matrix.yaml").write_text("".join(x for x in lines if "precompiled" not in x))
+
+
+def configured(folder, cmake, files, python="cp312"):
+    """Does what the source and configure repositories do."""
+    write_files(folder / "project", project_files(cmake, files))
+    write_matrix(folder)
+    for name in ("source", "site/root", "configure"):
+        (folder / name).mkdir(parents=True)
+    (folder / "site/toolchain.json").write_text("{}")
+    matrix = load(folder / "matrix.yaml")
+    assemble(matrix, matrix.source("default"), folder / "source")
+    tools = {kind: toolchain(kind) for kind in ("clang", "cmake")} | {
+        "python": toolchain(f"python_{python}"),
+        "build_python": toolchain("python_cp312"),
+        "site": folder / "site",
+        "build_site": folder / "site",
+    }
+    request = {
+        "matrix": folder / "matrix.yaml",
+        "profile": "quick",
+        "row": f"{python}_cpu",
+        "source": folder / "source",
+        "tools": tools,
+    }
+    (folder / "request.json").write_text(json.dumps(request, default=str))
+    configure(folder / "request.json", folder / "configure")
+    return reopened(folder)
+
+
+def reopened(folder):
+    """Scans again, as after an edit to a file that CMake did not read."""
+    return Project(Request.load(folder / "request.json"), folder / "configure")

@@ -1,0 +1,21 @@
+"""Looks into a plan."""
+
+from pathlib import PurePath
+
+
+def action(plan, output_name):
+    (found,) = (a for a in plan.actions if output_name in {PurePath(o).name for o in a.outputs})
+    return found
+
+
+def words(action):
+    return [word for run in action.arguments for word in run]
+
+
+def input_names(action):
+    return {PurePath(path).name for path in action.inputs}
+
+
+def objects(plan):
+    """Each source file with its object, whose path stands for all in the compile's cache key."""
+    return {source: output for source, (output,) in plan.units.items()}

@@ -1,0 +1,66 @@
+"""What a compile's command and inputs hold. Two rows share a unit if its object has one path."""
+
+import pytest
+
+from tests.cmake_project import configured
+from tests.plan.actions import action, input_names, objects, words
+
+CMAKE = """
+    find_package(Python REQUIRED COMPONENTS Interpreter Development.Module)
+    add_library(tiny SHARED plain.cpp pasted.cpp indirect.cpp python.cpp)
+    target_include_directories(tiny PRIVATE used idle ${Python_INCLUDE_DIRS})
+    target_compile_definitions(tiny PRIVATE GIRTH_STOUT=2 OUTER=INNER_VALUE INNER_VALUE=3 QUIRK)
+    install(TARGETS tiny DESTINATION tiny)
+"""
+FILES = {
+    "plain.cpp": "#include <used.h> // QUIRK",
+    "pasted.cpp": "#define GIRTH(kind) GIRTH_##kind\nint girth = GIRTH(STOUT);",
+    "indirect.cpp": "int value = OUTER;",
+    "python.cpp": "#include <Python.h>",
+    "used/used.h": "",
+    "idle/idle.h": "",
+}
+
+
+@pytest.fixture(scope="module")
+def made(tmp_path_factory):
+    return configured(tmp_path_factory.mktemp("keys"), CMAKE, FILES).plan([])
+
+
+def macros(made, name):
+    return {word for word in words(action(made, name)) if word.startswith("-D")} - {"-DNDEBUG"}
+
+
+def test_unused_folders_and_macros_stay_out(made):
+    compile = action(made, "plain.cpp.o")
+    assert input_names(compile) == {"plain.cpp", "used.h"}
+    assert compile.tools == ["clang.compile"]
+    assert not [word for word in words(compile) if "idle" in word or "python" in word]
+    assert macros(made, "plain.cpp.o") == set()
+
+
+def test_a_macro_reached_by_pasting_or_through_another_stays_in(made):
+    assert macros(made, "pasted.cpp.o") == {"-DGIRTH_STOUT=2"}
+    assert macros(made, "indirect.cpp.o") == {"-DOUTER=INNER_VALUE", "-DINNER_VALUE=3"}
+
+
+def test_another_python_in_another_folder_changes_only_the_units_that_use_python(made, plan):
+    first, second = objects(made), objects(plan(CMAKE, FILES, python="cp310"))
+    assert [source for source in first if first[source] != second[source]] == ["python.cpp"]
+
+
+def test_a_library_that_calls_python_may_leave_symbols_to_it(made):
+    assert "-Wl,-z,defs" not in words(action(made, "libtiny.so"))
+
+
+def test_a_generator_whose_result_depends_on_python_runs_on_the_rows_own(plan):
+    cmake = """
+        add_custom_command(OUTPUT made.cpp
+            COMMAND ${Python_EXECUTABLE} ${PROJECT_SOURCE_DIR}/make.py)
+        add_library(tiny SHARED made.cpp)
+        install(TARGETS tiny DESTINATION tiny)
+    """
+    script = "import sys\nopen('made.cpp', 'w').write('int n = %d;' % {})"
+    for value, tool in (("1", "build_python.run"), ("sys.version_info[1]", "python.run")):
+        made = plan(cmake, {"make.py": script.format(value)}, python="cp310")
+        assert tool in action(made, "made.cpp").tools

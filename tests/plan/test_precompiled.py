@@ -1,0 +1,88 @@
+import json
+
+import pytest
+
+from tests.cmake_project import configured, reopened, write_files
+from tests.plan.actions import words
+from torchwheel.errors import TorchwheelError
+from torchwheel.plan.header_sets import derive
+from torchwheel.plan.precompiled import load_header_sets
+
+UNITS = [f"u{n}.cpp" for n in range(6)]
+CMAKE = f"""
+    add_library(tiny SHARED {" ".join(UNITS)})
+    install(TARGETS tiny DESTINATION tiny)
+"""
+FILES = dict.fromkeys(UNITS, '#include "big.h"\n') | {
+    "big.h": '#pragma once\n#include "base.h"\n#ifdef MODE\nint mode;\n#endif\n',
+    "base.h": "#pragma once\n#include <vector>\n",
+    "mode.h": "#pragma once\n#define MODE\n",
+}
+SETS = [("source/big.h",)]
+
+
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("precompiled")
+    configured(folder, CMAKE, FILES)
+    return folder
+
+
+def users(folder, files):
+    write_files(folder / "project", FILES | files)
+    actions = reopened(folder).plan(SETS).actions
+    return sorted(a.message.split()[-1] for a in actions if "-include-pch" in words(a))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        '#include "base.h"\n',
+        '#define MODE\n#include "big.h"\n',
+        '#include "mode.h"\n#include "big.h"\n',
+        'namespace inner {\n#include "big.h"\n}\n',
+        '#pragma pack(1)\n#include "big.h"\n',
+        '#if __has_feature(modules)\n#include "big.h"\n#endif\n',
+    ],
+)
+def test_a_unit_that_could_read_the_headers_otherwise_gets_none(folder, text):
+    assert users(folder, {UNITS[0]: text}) == UNITS[1:]
+
+
+def test_a_macro_that_the_headers_cannot_notice_is_no_obstacle(folder):
+    assert users(folder, {UNITS[0]: '#define QUIRK\n#include "big.h"\n'}) == UNITS
+
+
+def test_a_header_that_lost_its_guard_is_not_precompiled(folder):
+    assert users(folder, {"big.h": '#include "base.h"\n'}) == []
+
+
+def test_too_few_users_do_not_pay_for_it(folder):
+    assert users(folder, dict.fromkeys(UNITS[2:], "")) == []
+
+
+def test_the_derived_set_is_what_the_units_share(folder):
+    write_files(folder / "project", FILES | {UNITS[0]: '#include "big.h"\n#include "mode.h"\n'})
+    assert derive(reopened(folder)) == SETS
+
+
+def test_the_file_may_have_a_byte_order_mark_and_crlf(tmp_path):
+    text = json.dumps({"format": 1, "sets": SETS}, indent=1)
+    (tmp_path / "sets.json").write_text(text, encoding="utf-8-sig", newline="\r\n")
+    assert load_header_sets(tmp_path / "sets.json") == SETS
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "",
+        "[]",
+        '{"format": 2, "sets": []}',
+        '{"format": 1, "sets": ["a.h"]}',
+        pytest.param("[" * 10**5, id="deep"),
+    ],
+)
+def test_a_bad_file_is_refused_with_the_fix(tmp_path, text):
+    (tmp_path / "sets.json").write_text(text)
+    with pytest.raises(TorchwheelError, match="Derive it again"):
+        load_header_sets(tmp_path / "sets.json")
