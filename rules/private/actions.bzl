@@ -3,14 +3,22 @@
 _MARK = "/@torchwheel/"
 _SHARED_FOLDER = "_torchwheel"
 
+# A compiler only ever grows, so it runs faster on huge pages that malloc takes in large steps.
+_MALLOC_SETTINGS = ["hugetlb=1", "top_pad=67108864", "mmap_threshold=1073741824", "trim_threshold=4294967295"]
+
 _ENVIRONMENT = {
+    "GLIBC_TUNABLES": ":".join(["glibc.malloc." + setting for setting in _MALLOC_SETTINGS]),
     "LC_ALL": "C",
     "PATH": "/bin:/usr/bin",
     # With this, clang records the same absolute paths in every sandbox.
     "PWD": "/proc/self/cwd",
-    # For __DATE__ and __TIME__. The user's value would recompile everything.
-    "SOURCE_DATE_EPOCH": "315532800",
 }
+
+# For __DATE__ and __TIME__. Only packing takes the user's value, or it would recompile everything.
+_FIXED_DATE_ENVIRONMENT = _ENVIRONMENT | {"SOURCE_DATE_EPOCH": "315532800"}
+
+# An action that needs this much runs in the execution group "heavy", which a cluster can route.
+_HEAVY_MEGABYTES = 3000
 
 # Bazel takes only top-level functions as resource sets, so memory comes in steps.
 def _half_gigabyte(_os, _inputs):
@@ -56,7 +64,7 @@ def declare_actions(ctx, info, plan, toolchains):
     """Declares every action of a plan, in the calling target's package.
 
     Args:
-      ctx: The rule's context, with an executable `_runner`.
+      ctx: The rule's context, with an executable `_runner` and the execution group "heavy".
       info: The RowPlanInfo.
       plan: Its decoded plan.
       toolchains: For each kind, a struct with `root` and `groups`.
@@ -89,14 +97,17 @@ def declare_actions(ctx, info, plan, toolchains):
         for tool in action["tools"]:
             kind, _, group = tool.partition(".")
             inputs.append(toolchains[kind].groups[group])
+        packs = action["mnemonic"] == "TorchPack"
         ctx.actions.run(
             arguments = arguments,
-            env = _ENVIRONMENT,
+            env = _ENVIRONMENT if packs else _FIXED_DATE_ENVIRONMENT,
+            exec_group = "heavy" if action["megabytes"] >= _HEAVY_MEGABYTES else None,
             executable = _expand(action["program"], roots) if action["program"] else ctx.executable._runner,
             inputs = depset(transitive = inputs),
             mnemonic = action["mnemonic"],
             outputs = [files[number] for number in action["outputs"]],
             progress_message = action["message"].replace("%", ""),
             resource_set = _resource_set(action["megabytes"]),
+            use_default_shell_env = packs,
         )
     return files

@@ -53,4 +53,5 @@ The output groups `target:<CMake target>` and `unit:<source file>` build a part 
         "site": attr.label(doc = "The build requirements, for the row's Python."),
         "_runner": attr.label(default = "//tools:runner", executable = True, cfg = "exec"),
     },
+    exec_groups = {"heavy": exec_group()},
 )

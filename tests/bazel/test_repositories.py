@@ -1,26 +1,19 @@
-"""Runs the real Bazel in a module that depends on this one.
-
-Bazel cannot run these itself; use `./bazelw run //dev:pytest -- tests/bazel`.
-"""
+"""Runs the real Bazel in a module that depends on this one."""
 
 import hashlib
 import json
 import os
 import resource
-import shutil
 import subprocess
 import uuid
 from pathlib import Path
 
 import pytest
 
+from tests.bazel.workspace import CHECKOUT, Workspace
 from tests.mirror import deb_of, serving, tar_of, write_lock, zip_of
 
-CHECKOUT = Path(__file__).resolve().parents[2]
-
 MODULE = """\
-bazel_dep(name = "rules_torchwheel")
-local_path_override(module_name = "rules_torchwheel", path = "rules_torchwheel")
 use_repo_rule("//:probes.bzl", "unpacked")(name = "unpacked")
 use_repo_rule("//:probes.bzl", "tool_output")(name = "tool_output")
 pypi_site = use_repo_rule("@rules_torchwheel//rules/private:pypi_site.bzl", "pypi_site")
@@ -57,31 +50,13 @@ genrule(
 PROBE = "import sys, uuid, yaml\nprint(sys.argv[1:], sys.prefix, uuid.uuid4())\n"
 
 
-class Workspace:
+class Probes(Workspace):
     def __init__(self, root):
-        self.root, self.output_base = root / "module", root / "output"
-        rules = self.root / "rules_torchwheel"
-        for folder in ("rules", "toolchains", "tools"):
-            shutil.copytree(CHECKOUT / folder, rules / folder)
-        for file in ("BUILD.bazel", "MODULE.bazel"):
-            shutil.copy(CHECKOUT / file, rules)
-        shutil.copy(CHECKOUT / ".bazelrc", self.root)
-        self.package = rules / "tools/torchwheel"
+        super().__init__(root, MODULE)
         (self.package / "probe").mkdir()
         (self.package / "probe/main.py").write_text(PROBE)
-        for name, text in {"MODULE.bazel": MODULE, "probes.bzl": PROBES, "BUILD": BUILD}.items():
-            (self.root / name).write_text(text)
-
-    def bazel(self, *arguments, environment=None, succeeds=True):
-        result = subprocess.run(
-            [CHECKOUT / "bazelw", f"--output_base={self.output_base}", *arguments],
-            cwd=self.root,
-            env=os.environ | (environment or {}),
-            capture_output=True,
-            text=True,
-        )
-        assert (result.returncode == 0) == succeeds, result.stderr
-        return result.stderr
+        (self.root / "probes.bzl").write_text(PROBES)
+        (self.root / "BUILD").write_text(BUILD)
 
     def fetch(self, name, *flags, **options):
         return self.bazel("fetch", f"--repo=@{name}", *flags, **options)
@@ -91,14 +66,11 @@ class Workspace:
         flags += tuple(f"--repo_env={key}={value}" for key, value in environment.items())
         return self.fetch(name, *flags, **options)
 
-    def repository(self, name):
-        return next(self.output_base.glob(f"external/*{name}"))
-
 
 @pytest.fixture(scope="module")
 def workspace(tmp_path_factory):
     root = tmp_path_factory.mktemp("bazel")
-    made = Workspace(root)
+    made = Probes(root)
     made.fetch("tool_output")  # Gets the tools' Python while the real mirrors are in use.
     yield made
     made.bazel("clean", "--expunge")

@@ -5,7 +5,7 @@ import json
 
 import pytest
 
-from tests.bazel.test_repositories import Workspace, unique
+from tests.bazel.test_repositories import Probes, unique
 from tests.mirror import deb_of, serving, tar_of
 from tests.sources.helpers import commit_all, contents, matrix_with, write
 from torchwheel.lock.lockfile import Lock, LockedFile
@@ -22,7 +22,7 @@ PATCH = "--- a/a.txt\n+++ b/a.txt\n@@ -1 +1 @@\n-old\n+new\n"
 
 @pytest.fixture(scope="module")
 def workspace(tmp_path_factory):
-    made = Workspace(tmp_path_factory.mktemp("sources"))
+    made = Probes(tmp_path_factory.mktemp("sources"))
     with (made.root / "MODULE.bazel").open("a") as module:
         module.write(SOURCE)
     made.fetch("tool_output")  # Gets the tools' Python while the real mirrors are in use.

@@ -107,7 +107,8 @@ def cmake_options(build: Build, version: str) -> dict[str, str]:
     if build.cuda:
         options |= {
             "TORCH_CUDA_ARCH_LIST": ";".join(build.architectures),
-            "TORCH_NVCC_FLAGS": "-Xfatbin -compress-all",
+            # clang would warn at length about the code that nvcc generates for it.
+            "TORCH_NVCC_FLAGS": "-Xfatbin -compress-all -Xcompiler=-w",
             "USE_SYSTEM_NCCL": "1",
             "USE_STATIC_NCCL": "OFF",
             "USE_STATIC_CUDNN": "OFF",

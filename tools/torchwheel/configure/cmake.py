@@ -99,7 +99,9 @@ def _toolchain_options(request: Request) -> dict[str, str]:
         **dict.fromkeys(("Python_EXECUTABLE", "Python3_EXECUTABLE", "PYTHON_EXECUTABLE"), python),
     }
     if request.build.quick:
-        options |= {f"CMAKE_{name}_FLAGS_RELEASE": "-O0 -DNDEBUG" for name in ("C", "CXX", "CUDA")}
+        options |= {f"CMAKE_{name}_FLAGS_RELEASE": "-O0 -DNDEBUG" for name in ("C", "CXX")}
+        # nvcc's own -O reaches only the host's code.
+        options["CMAKE_CUDA_FLAGS_RELEASE"] = "-O0 -Xcicc=-O0 -Xptxas=-O0 -DNDEBUG"
     if "cuda" in request.tools:
         options |= {
             "CMAKE_CUDA_COMPILER": program(request, "cuda", "nvcc"),

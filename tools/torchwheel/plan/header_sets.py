@@ -20,12 +20,12 @@ from torchwheel.plan.precompiled import FORMAT, MIN_UNITS, HeaderSet
 from torchwheel.plan.project import Project
 from torchwheel.recipe.reads import noting_reads
 
-MAX_SETS = 36
+MAX_SETS = 64
 # Precompiling a set takes about as long as parsing it this many times.
 _PRECOMPILE_COST = 2
 # The scan does not walk the standard library. One of its headers adds about this many bytes.
 _STANDARD_HEADER_BYTES = 40_000
-_UNITS_PER_SEED = 8
+_UNITS_PER_SEED = 2
 
 
 @dataclass

@@ -13,6 +13,7 @@ from pathlib import Path
 from torchwheel.errors import TorchwheelError
 from torchwheel.graph.model import Unit
 from torchwheel.graph.unit_command import UnitCommand, parse_command
+from torchwheel.scan.hoisting import Hoisting
 from torchwheel.scan.leading import Leading
 from torchwheel.scan.macro_use import MacroUse
 from torchwheel.scan.scanner import Closure, Scanner
@@ -60,7 +61,9 @@ class PrecompiledChooser:
         scanner: Scanner,
         macro_use: MacroUse,
         leading: Mapping[str, Leading],
+        hoisting: Hoisting,
     ) -> None:
+        self._hoisting = hoisting
         self._scanner, self._macro_use, self._leading = scanner, macro_use, leading
         # A header that lost its include guard would be read a second time by the unit.
         self._sets = [headers for headers in header_sets if all(map(self._once, headers))]
@@ -105,9 +108,8 @@ class PrecompiledChooser:
                 if not used or candidate.closure.views.keys() == bare.closure.views.keys():
                     kept = (text for name, text in prelude.items() if name in used)
                     candidate = self._candidate(command, _defines(kept) + includes)
-            # The unit's other files could have set such a macro before these headers test it.
-            steered = candidate.tested & closures[unit.output].defined
-            if steered <= candidate.closure.defined:
+            own = closures[unit.output]
+            if self._hoisting.is_safe(leading, own, candidate.closure, candidate.tested):
                 yield unit, candidate
 
     def _candidate(self, command: UnitCommand, text: str) -> Precompiled:

@@ -14,6 +14,7 @@ from torchwheel.plan.links import LinkPlanner, uses_openmp
 from torchwheel.plan.model import Plan
 from torchwheel.plan.precompiled import HeaderSet, PrecompiledChooser, can_precompile
 from torchwheel.plan.wheel import plan_wheel, wheel_layout
+from torchwheel.scan.hoisting import Hoisting
 from torchwheel.scan.leading import Leading, leading_headers
 from torchwheel.scan.macro_use import MacroUse
 from torchwheel.scan.scanner import Closure, Scanner
@@ -74,7 +75,8 @@ class Project:
         artifacts.steps |= {link.output: partial(links.plan_link, link) for link in graph.links}
         artifacts.steps |= {g.name: partial(plan_generator, artifacts, g) for g in graph.generators}
 
-        chooser = PrecompiledChooser(header_sets, self.scanner, macro_use, self.leading)
+        hoisting = Hoisting(self.scanner, self.closures.values(), self._headers["toolchains"])
+        chooser = PrecompiledChooser(header_sets, self.scanner, macro_use, self.leading, hoisting)
         compiles.choose_precompiled(chooser, self.units)
         plan_wheel(artifacts, layout)
         return artifacts.plan

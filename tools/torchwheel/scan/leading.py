@@ -10,6 +10,7 @@ from torchwheel.scan.tree import Tree
 class Leading:
     prelude: dict[str, str]  # The macros that the unit defines first, each with its #define's text.
     headers: dict[str, None]  # In the order in which they are reached.
+    finished: list[str]  # The same, in the order in which they end.
 
 
 def leading_headers(tree: Tree, source: str, closure: Closure) -> Leading:
@@ -18,14 +19,18 @@ def leading_headers(tree: Tree, source: str, closure: Closure) -> Leading:
     while (wrapped := _wrapped(tree, source, closure)) and wrapped != source:
         source = wrapped
     headers: dict[str, None] = {}
-    pending = views[source].leading[::-1]
-    while pending:
-        path = pending.pop()
-        if path not in headers:
-            headers[path] = None
-            if not views[path].prelude:
-                pending += views[path].leading[::-1]
-    return Leading({d.name: d.name + d.body for d in views[source].prelude}, headers)
+    finished: list[str] = []
+    stack = [(source, iter(views[source].leading))]
+    while stack:
+        for path in stack[-1][1]:
+            if path not in headers:
+                headers[path] = None
+                stack.append((path, iter(() if views[path].prelude else views[path].leading)))
+                break
+        else:
+            finished.append(stack.pop()[0])
+    prelude = {d.name: d.name + d.body for d in views[source].prelude}
+    return Leading(prelude, headers, finished[:-1])
 
 
 def _wrapped(tree: Tree, path: str, closure: Closure) -> str | None:

@@ -20,7 +20,7 @@ from torchwheel.scan.search import Found, HeaderSearch, Route
 from torchwheel.scan.tree import Tree
 
 # Macros that the compiler knows but that `-dM` does not list.
-_BUILT_IN = re.compile(
+BUILT_IN = re.compile(
     r"__(has_|is_|building_module)|_Pragma$"
     r"|__(LINE|FILE|FILE_NAME|BASE_FILE|COUNTER|DATE|TIME|TIMESTAMP|INCLUDE_LEVEL|FLT_EVAL_METHOD)__$"
 )
@@ -64,6 +64,9 @@ class Scanner:
             self._tested[path] = tested_macros(source) if source else frozenset()
         return self._tested[path]
 
+    def tool_macros(self, kind: str) -> set[str]:
+        return self._tool_macros.get(kind, set())
+
     def find(self, command: UnitCommand, includer: str, name: str) -> list[Found]:
         return self._search(command).find(Directive("include", name, quoted=True), includer)
 
@@ -93,7 +96,7 @@ class Scanner:
                 closure.tools.add(kind)
                 pending.append(self._tool_view(search, kind))
                 if kind != "clang":
-                    closure.defined |= self._tool_macros.get(kind, set())
+                    closure.defined |= self.tool_macros(kind)
             self._walk(command, search, closure, pending, conditional)
             tools.update(filter(None, (tool_of(route.folder.path) for route in closure.routes)))
             for path, unknown in conditional.items():
@@ -157,7 +160,7 @@ class Scanner:
 
     def _initial(self, command: UnitCommand, name: str) -> str | Macro:
         """Gives a macro's state if none of the project's files changes it."""
-        if name in self._tool_macros["clang"] or _BUILT_IN.match(name):
+        if name in self._tool_macros["clang"] or BUILT_IN.match(name):
             return Macro.UNKNOWN
         if name in command.macros:
             argument = command.macros[name]

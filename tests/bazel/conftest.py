@@ -1,0 +1,31 @@
+import pytest
+
+from tests.bazel.tiny import Tiny
+
+
+@pytest.fixture(scope="session")
+def disk_cache(tmp_path_factory):
+    return tmp_path_factory.mktemp("cache")
+
+
+@pytest.fixture(scope="session")
+def tiny(tmp_path_factory, disk_cache):
+    """Has built the project once, and is only ever built incrementally."""
+    workspace = Tiny(tmp_path_factory.mktemp("tiny"), disk_cache)
+    workspace.first = workspace.build()
+    yield workspace
+    workspace.bazel("clean", "--expunge")
+
+
+@pytest.fixture(scope="session")
+def other_folder(tmp_path_factory, disk_cache):
+    workspace = Tiny(tmp_path_factory.mktemp("other") / "deeper", disk_cache)
+    yield workspace
+    workspace.bazel("clean", "--expunge")
+
+
+@pytest.fixture
+def elsewhere(tiny, other_folder):
+    """Another folder, which has nothing of `tiny` but the disk cache."""
+    other_folder.forget()
+    return other_folder

@@ -1,0 +1,52 @@
+"""Counts the compiles that really run in another folder, with only the disk cache warm."""
+
+import pytest
+
+from tests.bazel.tiny import FILES, KERNEL, unit
+from tests.cmake_project import PYPROJECT
+
+
+def test_the_first_build_compiles_each_unit_once(tiny):
+    assert tiny.first.compiled == sorted(n.split("/")[-1] for n in FILES if n.endswith(".cpp"))
+    assert tiny.first.outputs("PrecompileHeader") == ["precompiled.pch"]
+
+
+def test_no_change_runs_nothing(elsewhere):
+    assert elsewhere.build().ran == []
+
+
+@pytest.mark.parametrize(
+    ("edits", "compiled"),
+    [
+        ({"pyproject.toml": PYPROJECT.replace("1.0", "1.1.dev20241201")}, ["version.cpp"]),
+        ({"src/plain.cpp": unit("plain", 101)}, ["plain.cpp"]),
+        ({"second/shared.h": "#define SHARED 102\n"}, ["left.cpp", "right.cpp"]),
+    ],
+    ids=["version", "unit", "header"],
+)
+def test_an_edit_compiles_only_the_units_that_hold_it(elsewhere, edits, compiled):
+    assert elsewhere.build(edits).compiled == compiled
+
+
+def test_a_python_file_only_packs(elsewhere):
+    built = elsewhere.build({"tiny/__init__.py": "edited = True\n"})
+    assert [entry["mnemonic"] for entry in built.ran] == ["TorchPack"]
+
+
+def test_another_python_compiles_only_what_uses_python(elsewhere):
+    assert elsewhere.build(row="cp310_cpu").compiled == ["module.cpp"]
+
+
+def test_cuda_after_cpu_and_then_an_edit_compile_only_the_kernel(elsewhere):
+    for value in ("103", "104"):
+        edits = {"src/kernel.cu": KERNEL.replace("= 1;", f"= {value};")}
+        assert elsewhere.build(edits, row="cp312_cu126").compiled == ["kernel.cu"]
+
+
+def test_a_comment_in_our_tools_compiles_nothing(elsewhere):
+    for name in ("configure/replay.py", "plan/compiles.py", "wheel/pack.py"):
+        with (elsewhere.package / name).open("a") as tool:
+            tool.write("# A comment.\n")
+    built = elsewhere.build()
+    assert built.outputs("Generate") == ["made.h"]
+    assert built.compiled == []

@@ -1,0 +1,42 @@
+"""A module that depends on a copy of this one, with an output base of its own.
+
+Bazel cannot run the tests that use it; use `./bazelw run //dev:pytest -- tests/bazel`.
+"""
+
+import os
+import shutil
+import subprocess
+from pathlib import Path
+
+CHECKOUT = Path(__file__).resolve().parents[2]
+DEPENDENCY = """\
+bazel_dep(name = "rules_torchwheel")
+local_path_override(module_name = "rules_torchwheel", path = "rules_torchwheel")
+"""
+
+
+class Workspace:
+    def __init__(self, root, module):
+        self.root, self.output_base = root / "module", root / "output"
+        rules = self.root / "rules_torchwheel"
+        for folder in ("rules", "toolchains", "tools"):
+            shutil.copytree(CHECKOUT / folder, rules / folder)
+        for file in ("BUILD.bazel", "MODULE.bazel"):
+            shutil.copy(CHECKOUT / file, rules)
+        shutil.copy(CHECKOUT / ".bazelrc", self.root)
+        self.package = rules / "tools/torchwheel"
+        (self.root / "MODULE.bazel").write_text(DEPENDENCY + module)
+
+    def bazel(self, *arguments, environment=None, succeeds=True):
+        result = subprocess.run(
+            [CHECKOUT / "bazelw", f"--output_base={self.output_base}", *arguments],
+            cwd=self.root,
+            env=os.environ | (environment or {}),
+            capture_output=True,
+            text=True,
+        )
+        assert (result.returncode == 0) == succeeds, result.stderr
+        return result.stderr
+
+    def repository(self, name):
+        return next(self.output_base.glob(f"external/*{name}"))
