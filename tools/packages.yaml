@@ -16,3 +16,4 @@ pypi:
     - PyYAML
     - unidiff
     - zlib-ng
+    - zstandard

@@ -41,10 +41,7 @@ def _torch_wheel_impl(ctx):
 
 torch_wheel = rule(
     implementation = _torch_wheel_impl,
-    doc = """Builds a wheel from a plan.
-
-The output groups `target:<CMake target>` and `unit:<source file>` build a part of it.
-""",
+    doc = "Builds a wheel from a plan. Its output groups serve `torch_wheel_part`.",
     attrs = {
         "build_site": attr.label(doc = "The build requirements, for the generators' Python."),
         "build_toolchains": attr.label(doc = "With the generators' Python.", providers = [RowToolchainsInfo]),

@@ -50,3 +50,11 @@ def test_a_comment_in_our_tools_compiles_nothing(elsewhere):
     built = elsewhere.build()
     assert built.outputs("Generate") == ["made.h"]
     assert built.compiled == []
+
+
+def test_a_part_is_shared_with_its_wheel(tiny):
+    tiny.build()
+    output = tiny.bazel("build", "//:part", "--disk_cache=")
+    assert "plain.cpp.o" in output
+    assert "sandbox" not in output
+    assert 'needs no CMake target "tinny"' in tiny.bazel("build", "//:misspelt", succeeds=False)

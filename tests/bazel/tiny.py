@@ -16,10 +16,12 @@ projects.matrix(name = "tiny", file = "//:matrix.yaml")
 use_repo(projects, "tiny")
 """
 BUILD = """\
-load("@rules_torchwheel//rules:defs.bzl", "torch_wheels")
+load("@rules_torchwheel//rules:defs.bzl", "torch_wheel_part", "torch_wheels")
 load("@tiny//:matrix.bzl", "MATRIX")
 
 torch_wheels(name = "wheels", matrix = MATRIX)
+torch_wheel_part(name = "part", wheel = "cp312_cpu", units = ["src/plain.cpp"])
+torch_wheel_part(name = "misspelt", wheel = "cp312_cpu", cmake_targets = ["tinny"])
 """
 CMAKE = """
     find_package(Python REQUIRED COMPONENTS Interpreter Development.Module)

@@ -49,6 +49,22 @@ def test_a_unit_that_could_read_the_headers_otherwise_gets_none(folder, text):
     assert users(folder, {UNITS[0]: text}) == UNITS[1:]
 
 
+@pytest.mark.parametrize(
+    ("earlier", "big"),
+    [
+        ("#define MODE 2", "#ifndef MODE\n#define MODE 1\n#endif"),
+        ("#define ELEMENT long", "ELEMENT value;"),
+        ("#ifdef LATER\nint early;\n#endif", "#define LATER"),
+        ("#define _GLIBCXX_DEBUG", "#include <vector>"),
+    ],
+)
+def test_no_header_is_jumped_over_that_shares_a_macro(folder, earlier, big):
+    files = {"mode.h": f"#pragma once\n{earlier}\n", "big.h": f"#pragma once\n{big}\n"}
+    files[UNITS[0]] = '#include "mode.h"\n#include "big.h"\n'
+    files[UNITS[1]] = '#include "big.h"\n#include "mode.h"\n'
+    assert users(folder, files) == UNITS[1:]
+
+
 def test_a_macro_that_the_headers_cannot_notice_is_no_obstacle(folder):
     assert users(folder, {UNITS[0]: '#define QUIRK\n#include "big.h"\n'}) == UNITS
 

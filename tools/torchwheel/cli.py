@@ -9,7 +9,10 @@ from collections.abc import Sequence
 from torchwheel.errors import exit_status
 
 # Each is the module `torchwheel.NAME.command`, with `add_arguments(parser)` and `run(args)`.
-_COMMANDS = {"lock": "write the lock files, or check that they are current"}
+_COMMANDS = {
+    "lock": "write the lock files, or check that they are current",
+    "report": "show where a build's time went, as an HTML page",
+}
 
 
 def main(arguments: Sequence[str] | None = None) -> int:

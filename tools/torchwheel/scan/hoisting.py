@@ -67,7 +67,9 @@ class Hoisting:
         """Leaves out the macros that the file undefines again."""
         if path not in self._lasting:
             source = self._scanner.tree.source(path)
-            changes = [d for d in source.directives if d.kind in ("define", "undef")] if source else []
+            changes = (
+                [d for d in source.directives if d.kind in ("define", "undef")] if source else []
+            )
             last = {change.name: change.kind for change in changes}
             self._lasting[path] = {name for name, kind in last.items() if kind == "define"}
         lasting = self._lasting[path]

@@ -1,0 +1,22 @@
+from tests.bazel.tiny import unit
+from tests.cmake_project import write_files
+from torchwheel.cli import main
+from torchwheel.report.execution_log import read_steps
+from torchwheel.report.schedule import Schedule
+
+
+def test_the_report_reads_bazels_own_log(tiny, disk_cache, tmp_path):
+    tiny.build()
+    write_files(tiny.root / "project", {"src/plain.cpp": unit("plain", 105)})
+    tiny.bazel("clean")
+    log = tmp_path / "log"
+    flags = (f"--disk_cache={disk_cache}", f"--execution_log_compact_file={log}")
+    tiny.bazel("build", "//:cp312_cpu", *flags)
+
+    steps = read_steps([log])
+    assert {step.name for step in steps if step.cached} >= {"made.h", "src/left.cpp"}
+    ran = [step.name for step in steps if step.seconds]
+    assert ran == ["src/plain.cpp", "libtiny.so", tiny.first.wheel.name]
+    assert [step.name for step in Schedule(steps).critical_path()] == ran
+    assert main(["report", str(log), "--out", str(tmp_path / "page.html")]) == 0
+    assert "<td>src/plain.cpp</td>" in (tmp_path / "page.html").read_text()

@@ -1,0 +1,1 @@
+"""Turns Bazel's execution logs into a page about where the time went."""
