@@ -77,6 +77,10 @@ class PyTorch(Recipe):
     def unit_memory(self, source: str) -> int | None:
         return next((size for glob, size in _HEAVY_UNITS.items() if fnmatch(source, glob)), None)
 
+    def needs_device_optimiser(self, files: Collection[str]) -> bool:
+        # Unoptimised, CUTLASS's kernels are so large that ptxas takes many times as long.
+        return any(path.startswith("source/third_party/cutlass/") for path in files)
+
     def layout(self, files: Collection[str]) -> dict[str, str]:
         return layout(self.build.source, files)
 

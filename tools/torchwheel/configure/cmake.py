@@ -10,6 +10,8 @@ from torchwheel.configure.tracing import Trace, Tracer
 from torchwheel.errors import TorchwheelError
 from torchwheel.graph.paths import ROOT
 
+# nvcc's own -O reaches only the host's code.
+UNOPTIMISED_DEVICE_CODE = ("-Xcicc=-O0", "-Xptxas=-O0")
 _TRUE = ("ON", "TRUE", "YES")
 _BINARY_TOOLS = ("ar", "ranlib", "nm", "objcopy", "strip", "readelf")
 _COMPLAINT_LINES = 12
@@ -100,8 +102,7 @@ def _toolchain_options(request: Request) -> dict[str, str]:
     }
     if request.build.quick:
         options |= {f"CMAKE_{name}_FLAGS_RELEASE": "-O0 -DNDEBUG" for name in ("C", "CXX")}
-        # nvcc's own -O reaches only the host's code.
-        options["CMAKE_CUDA_FLAGS_RELEASE"] = "-O0 -Xcicc=-O0 -Xptxas=-O0 -DNDEBUG"
+        options["CMAKE_CUDA_FLAGS_RELEASE"] = f"-O0 {' '.join(UNOPTIMISED_DEVICE_CODE)} -DNDEBUG"
     if "cuda" in request.tools:
         options |= {
             "CMAKE_CUDA_COMPILER": program(request, "cuda", "nvcc"),

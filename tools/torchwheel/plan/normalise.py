@@ -4,6 +4,7 @@ import posixpath
 import re
 from dataclasses import dataclass
 
+from torchwheel.configure.cmake import UNOPTIMISED_DEVICE_CODE
 from torchwheel.errors import TorchwheelError
 from torchwheel.graph.model import PRISTINE, Unit
 from torchwheel.graph.paths import tool_of
@@ -37,6 +38,8 @@ class Normaliser:
         artifacts = self._artifacts
         flags, named_inputs, named_tools = self._translated_flags(command)
         files = closure.files
+        if command.language == "CUDA" and artifacts.request.recipe.needs_device_optimiser(files):
+            flags = [flag for flag in flags if flag not in UNOPTIMISED_DEVICE_CODE]
         self._check_neighbours(closure, files, unit)
         tools = sorted(closure.tools | named_tools)
         layers = {artifacts.layer(route.layer) for route in closure.routes if route.layer}

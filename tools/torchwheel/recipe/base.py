@@ -71,6 +71,10 @@ class Recipe:
         """The megabytes that compiling this file takes, if that is unusually many."""
         return None
 
+    def needs_device_optimiser(self, files: Collection[str]) -> bool:
+        """Whether a CUDA unit with these files keeps optimised GPU code in the quick profile."""
+        return False
+
     def layout(self, files: Collection[str]) -> dict[str, str]:
         """Maps each path in the wheel to the one among `files` that fills it."""
         return pyproject.layout(self.build.source, files)
