@@ -76,8 +76,8 @@ class _Handler(BaseHTTPRequestHandler):
 
 
 @contextlib.contextmanager
-def serving():
-    with ThreadingHTTPServer(("127.0.0.1", 0), _Handler) as server:
+def serving(handler=_Handler):
+    with ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
         server.mirror = Mirror(f"http://127.0.0.1:{server.server_port}")
         threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
         try:

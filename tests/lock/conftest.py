@@ -3,7 +3,8 @@ import os
 
 import pytest
 
-from tests.lock.registries import APT_KEEPS_ITS_USER, APT_TAKES_UNSIGNED, Registries, serving
+from tests.lock.registries import APT_KEEPS_ITS_USER, APT_TAKES_UNSIGNED, IndexHandler, Registries
+from tests.mirror import serving
 from torchwheel import cli
 
 
@@ -17,7 +18,7 @@ def registries(monkeypatch, tmp_path):
     monkeypatch.setenv("HOME", str(tmp_path / "home"))
     (tmp_path / "apt.conf").write_text(f"{APT_KEEPS_ITS_USER}\n{APT_TAKES_UNSIGNED}")
     monkeypatch.setenv("APT_CONFIG", str(tmp_path / "apt.conf"))
-    with serving() as mirror:
+    with serving(IndexHandler) as mirror:
         for name, value in mirror.environment.items():
             monkeypatch.setenv(name, value)
         yield Registries(mirror)

@@ -3,19 +3,18 @@
 import contextlib
 import hashlib
 import json
-import threading
 from collections import defaultdict
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from http.server import BaseHTTPRequestHandler
 from urllib.parse import unquote
 
-from tests.mirror import Mirror, zip_of
+from tests.mirror import zip_of
 
 # Bazel's sandbox maps one user, so apt cannot switch from root to `_apt` there.
 APT_KEEPS_ITS_USER = 'APT::Sandbox::User "root";'
 APT_TAKES_UNSIGNED = 'Acquire::AllowInsecureRepositories "true";'
 
 
-class _Handler(BaseHTTPRequestHandler):
+class IndexHandler(BaseHTTPRequestHandler):
     """Resolvers ask more of a server than downloads do: HEAD, and the type of a page."""
 
     def do_HEAD(self):
@@ -34,17 +33,6 @@ class _Handler(BaseHTTPRequestHandler):
 
     def log_message(self, *arguments):
         pass
-
-
-@contextlib.contextmanager
-def serving():
-    with ThreadingHTTPServer(("127.0.0.1", 0), _Handler) as server:
-        server.mirror = Mirror(f"http://127.0.0.1:{server.server_port}")
-        threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
-        try:
-            yield server.mirror
-        finally:
-            server.shutdown()
 
 
 class Registries:
