@@ -110,7 +110,9 @@ class Comparison:
     def warm(self) -> None:
         """Upstream builds only the sample, and neither links nor packs: these are lower bounds."""
         outputs = [unit.output for unit in self._units]
-        print(f"upstream, nothing changed: {self._upstream.build(outputs).wall:.1f} s")
+        self._upstream.build(outputs)
+        idle = statistics.median(self._upstream.build(outputs).wall for _ in range(5))
+        print(f"upstream, nothing changed: {idle:.1f} s")
         wall = self._upstream.configure().wall
         self._upstream.build(outputs)
         seconds = self._upstream.seconds()
@@ -168,12 +170,15 @@ def main() -> None:
     ccache = Path(sys.argv[1], "bin/ccache").resolve()
     arguments = parser(__doc__)
     arguments.add_argument("--profile", choices=("release", "quick"), default="release")
-    arguments.add_argument("--warm", action="store_true", help="also time upstream's warm builds")
+    arguments.add_argument(
+        "--warm", action="store_true", help="time upstream's warm builds instead"
+    )
     options = arguments.parse_args(sys.argv[2:])
     comparison = Comparison(Checkout(options.work), options.profile, ccache)
-    comparison.cold()
     if options.warm:
         comparison.warm()
+    else:
+        comparison.cold()
 
 
 if __name__ == "__main__":
