@@ -49,7 +49,7 @@ class Upstream:
         shutil.rmtree(self.work.path / "build")
         shutil.rmtree(self.work.path / "sonames", ignore_errors=True)
         (self.work.path / "build").mkdir()
-        tracer = Tracer(self.work, cmake.program(self._request, "clang", "cc"))
+        tracer = Tracer(self.work, self._request.program("clang", "cc"))
         options = {f"CMAKE_{name}_COMPILER_LAUNCHER": f"{ROOT}/launcher" for name in ("C", "CXX")}
         options["CMAKE_LINK_WHAT_YOU_USE_CHECK"] = "true"  # The toolchains have no ldd.
         return _cost(lambda: cmake.configure(self._request, self.work, tracer, options))
@@ -73,7 +73,7 @@ class Upstream:
         # In depend mode a miss costs no second run of the preprocessor.
         environment = {"CCACHE_DIR": f"{ROOT}/ccache", "CCACHE_DEPEND": "1"}
         environment["CCACHE_SLOPPINESS"] = "time_macros,include_file_mtime,include_file_ctime"
-        ninja = cmake.program(self._request, "cmake", "ninja")
+        ninja = self._request.program("cmake", "ninja")
         return self.work.run("Ninja", [ninja, *arguments], environment)
 
 

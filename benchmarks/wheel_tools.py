@@ -15,8 +15,9 @@ from pathlib import Path
 
 from benchmarks.checkout import parser, user_path
 from torchwheel.errors import TorchwheelError, exit_status
+from torchwheel.matrix.platforms import DEFAULT as PLATFORM_TAG
 from torchwheel.pack import join
-from torchwheel.pack.spec import PLATFORM_TAG, Spec
+from torchwheel.pack.spec import Spec
 from torchwheel.wheel.archive import Content, Copied, write_wheel
 from torchwheel.wheel.opened import Wheel, open_wheel
 

@@ -11,3 +11,6 @@ pypi:
     - moto[s3]
     - pypiserver[passlib]
     - uv
+debian:
+  suite: bookworm
+  packages: [docker-registry]

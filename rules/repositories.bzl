@@ -1,9 +1,11 @@
 """The repositories of rules_torchwheel. WORKSPACE calls these macros, as extensions.bzl does."""
 
 load("//rules/private:cluster_repository.bzl", "cluster_repository")
+load("//rules/private:dev_packages.bzl", "dev_packages")
 load("//rules/private:matrix_repositories.bzl", "declare_row_repositories", "matrix_repository")
 load("//rules/private:pypi_site.bzl", "pypi_site")
 load("//rules/private:tool_python.bzl", "tool_python")
+load("//rules/private:worker_repository.bzl", "worker_repository")
 load("//toolchains:repositories.bzl", "toolchain_repositories")
 
 def torchwheel_tool_repositories():
@@ -17,6 +19,8 @@ def torchwheel_tool_repositories():
 def torchwheel_toolchain_repositories():
     """Declares the toolchains' repositories. Register `//toolchains:all` to use them."""
     toolchain_repositories()
+    worker_repository(name = "torchwheel_worker")
+    dev_packages(name = "torchwheel_crane", lock = Label("//tools:crane.lock.json"))
     cluster_repository(name = "torchwheel_cluster")
     pypi_site(name = "torchwheel_patchelf", lock = Label("//tools:patchelf.lock.json"))
     pypi_site(name = "torchwheel_publishing", lock = Label("//tools:publish.lock.json"))

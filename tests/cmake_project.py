@@ -16,6 +16,19 @@ from torchwheel.sources.assembly import assemble
 
 EXAMPLE = Path(__file__).parents[1] / "examples/saxpy"
 PYPROJECT = '[project]\nname = "tiny"\nversion = "1.0"\n'
+MATRIX = """\
+format: 1
+pythons: [3.10, 3.12]
+variants:
+  cpu: {{}}
+  cu126:
+    architectures: 8.6;9.0+PTX
+    requirements:
+      - nvidia-cuda-runtime-cu12==12.6.77; platform_system == "Linux" and platform_machine == "x86_64"
+{more_variants}sources:
+  default:
+    local: project
+"""  # noqa: E501
 PREAMBLE = """\
 cmake_minimum_required(VERSION 3.24...3.31)
 project(tiny LANGUAGES C CXX)
@@ -47,17 +60,16 @@ def project_files(cmake, files):
     return {"pyproject.toml": PYPROJECT, "tiny/__init__.py": "", "CMakeLists.txt": lists} | files
 
 
-def write_matrix(folder):
-    """The example's rows and locks, for a source in `folder/project`."""
+def write_matrix(folder, more_variants=""):
+    """Some of the example's rows with their locks, for a source in `folder/project`."""
     shutil.copytree(EXAMPLE / "locks", folder / "locks", copy_function=shutil.copyfile)
-    lines = (EXAMPLE / "matrix.yaml").read_text().splitlines(keepends=True)
-    (folder / "matrix.yaml").write_text("".join(x for x in lines if "precompiled" not in x))
+    (folder / "matrix.yaml").write_text(MATRIX.format(more_variants=more_variants))
 
 
-def configured(folder, cmake, files, python="cp312", profile="quick"):
+def configured(folder, cmake, files, python="cp312", profile="quick", variant="cpu"):
     """Does what the source and configure repositories do."""
     write_files(folder / "project", project_files(cmake, files))
-    write_matrix(folder)
+    write_matrix(folder, "" if variant == "cpu" else f"  {variant}: {{pythons: 3.12}}\n")
     for name in ("source", "site/root", "configure"):
         (folder / name).mkdir(parents=True)
     (folder / "site/toolchain.json").write_text('{"pins": []}')
@@ -69,10 +81,13 @@ def configured(folder, cmake, files, python="cp312", profile="quick"):
         "site": folder / "site",
         "build_site": folder / "site",
     }
+    if variant.endswith("_aarch64"):
+        tools["build_clang"], tools["clang"] = tools["clang"], toolchain("clang_aarch64")
+        tools["python"] = toolchain(f"python_{python}_aarch64")
     request = {
         "matrix": folder / "matrix.yaml",
         "profile": profile,
-        "row": f"{python}_cpu",
+        "row": f"{python}_{variant}",
         "source": folder / "source",
         "tools": tools,
     }

@@ -2,9 +2,11 @@
 
 _GROUPS = {
     "clang": ["bundle", "compile", "link", "run"],
+    "clang_aarch64": ["bundle", "compile", "emulator", "link", "run"],
     "cmake": ["run"],
     "python_cp310": ["run"],
     "python_cp312": ["run"],
+    "python_cp312_aarch64": ["run"],
 }
 
 TOOLCHAINS = {

@@ -1,20 +1,22 @@
 """Declares a repository for each toolchain."""
 
 load(":repository.bzl", "toolchain_repository")
-load(":versions.bzl", "CUDA_TAGS", "PYTHON_TAGS")
+load(":versions.bzl", "TOOLCHAINS")
+
+def _lock(kind, stem):
+    return Label("//toolchains/{}:{}lock.json".format(kind, stem + "." if stem else ""))
 
 def toolchain_repositories():
     """Declares every toolchain's repository, and fetches none."""
-    for kind in ["clang", "cmake", "gcc", "mkl"]:
+    for toolchain in TOOLCHAINS:
+        name = "torchwheel_" + toolchain.name
         toolchain_repository(
-            name = "torchwheel_" + kind,
-            kind = kind,
-            lock = Label("//toolchains/{}:lock.json".format(kind)),
+            name = name,
+            kind = toolchain.kind,
+            lock = _lock(toolchain.kind, toolchain.lock),
+            needs = toolchain.needs,
+            tag = toolchain.tag,
+            target = toolchain.target,
+            target_lock = _lock(toolchain.kind, toolchain.target_lock) if toolchain.target_lock else None,
+            variable = name.upper(),
         )
-    for kind, tags in [("cuda", CUDA_TAGS), ("python", PYTHON_TAGS)]:
-        for tag in tags:
-            toolchain_repository(
-                name = "torchwheel_{}_{}".format(kind, tag),
-                kind = kind,
-                lock = Label("//toolchains/{}:{}.lock.json".format(kind, tag)),
-            )

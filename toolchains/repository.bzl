@@ -2,27 +2,24 @@
 
 load("//rules/private:download.bzl", "download_locked", "extract_locked", "read_lock")
 load("//rules/private:run_tool.bzl", "run_tool")
+load(":supplied.bzl", "read_supplied", "unpack_supplied")
+load(":versions.bzl", "BUILD_MACHINE", "TARGETS")
 
 # The modules of torchwheel.toolchains that shape each kind. An edit to one kind's code must not
 # unpack another's gigabytes again.
-_COMMON_MODULES = ["__main__", "elf", "manifest", "packages", "programs"]
+_COMMON_MODULES = ["__main__", "elf", "inputs", "manifest", "packages", "programs"]
 _MODULES = {
-    "clang": ["clang", "capped_libstdcxx", "openmp", "stub_library"],
+    "clang": ["clang", "capped_libstdcxx", "emulator", "openmp", "stub_library", "sysroot"],
     "cmake": ["cmake"],
     "cuda": ["cuda"],
     "gcc": ["gcc"],
     "mkl": ["mkl"],
     "python": ["python"],
+    "rocm": ["emulator", "rocm", "rocm_cmake", "../repair/editor", "../wheel/elf", "../wheel/rocm_data"],
 }
 
-# Wheels ship code of these conda packages, whose licences may lie outside the payload.
-_SHIPPED_PACKAGES = [
-    "cuda-cccl_linux-64",
-    "cuda-cudart-static_linux-64",
-    "cuda-nvvm-tools",
-    "llvm-openmp",
-    "mkl-static",
-]
+# Wheels ship code of these kinds, and a conda package's licence lies outside its payload.
+_SHIPPED_KINDS = ["clang", "cuda", "mkl", "rocm"]
 
 _BUILD = """\
 load({macro}, "toolchain_targets")
@@ -35,27 +32,42 @@ toolchain_targets(
 )
 """
 
-def _toolchain_repository_impl(ctx):
-    entries = read_lock(ctx, ctx.attr.lock)
+def _unpack(ctx, entries, packages):
     for entry, path in zip(entries, download_locked(ctx, entries, "downloads")):
-        folder = "packages/" + entry["name"]
+        folder = packages + "/" + entry["name"]
         extract_locked(ctx, entry, path, folder)
-        if entry["name"] in _SHIPPED_PACKAGES:
+        if ctx.attr.kind in _SHIPPED_KINDS and path.basename.endswith(".conda"):
             _extract_conda_info(ctx, path, folder)
         ctx.delete(path)
+    return entries
+
+def _toolchain_repository_impl(ctx):
+    supplied = read_supplied(ctx, ctx.attr.variable, ctx.attr.needs)
+    arguments = [ctx.attr.kind, "packages", ".", "--tag=" + ctx.attr.tag, "--target=" + ctx.attr.target]
+    entries = read_lock(ctx, ctx.attr.lock)
+    if ctx.attr.kind == "cuda" and ctx.attr.target_lock:
+        entries = [entry for entry in entries if entry["registry"] != "pypi"]  # Another machine's.
+    pins = _unpack(ctx, entries, "packages")
+    is_foreign = ctx.attr.target != BUILD_MACHINE
+    for_target = "for_target" if ctx.attr.target_lock or (supplied and (is_foreign or ctx.attr.needs)) else "packages"
+    if ctx.attr.target_lock:
+        pins = pins + _unpack(ctx, read_lock(ctx, ctx.attr.target_lock), for_target)
+    pins = pins + unpack_supplied(ctx, supplied, for_target)
+    if for_target != "packages":
+        arguments.append("--for-target=" + for_target)
     run_tool(
         ctx,
         "toolchains",
-        [ctx.attr.kind, "packages", "."],
+        arguments,
         progress = "Assembling " + ctx.attr.kind,
         watch = ["toolchains/{}.py".format(m) for m in _COMMON_MODULES + _MODULES[ctx.attr.kind]],
     )
-    ctx.delete("downloads")
-    ctx.delete("packages")
+    for folder in ("downloads", "packages", "for_target"):
+        ctx.delete(folder)
     manifest = json.decode(ctx.read("toolchain.json", watch = "no"))
 
     # With the pins in it, all that watches this file follows the lock.
-    ctx.file("toolchain.json", json.encode_indent(manifest | {"pins": entries}), executable = False)
+    ctx.file("toolchain.json", json.encode_indent(manifest | {"pins": pins}), executable = False)
     build = _BUILD.format(macro = repr(str(Label(":targets.bzl"))), manifest = repr(manifest))
     ctx.file("BUILD.bazel", build, executable = False)
 
@@ -75,5 +87,10 @@ toolchain_repository = repository_rule(
             values = _MODULES.keys(),
         ),
         "lock": attr.label(doc = "The packages to assemble it from.", mandatory = True),
+        "needs": attr.string(doc = "What the user must supply, since no registry has it."),
+        "tag": attr.string(doc = "The version that it must turn out to be, such as cu126."),
+        "target": attr.string(doc = "What it builds for.", values = TARGETS),
+        "target_lock": attr.label(doc = "The target's headers and libraries, if they lie apart."),
+        "variable": attr.string(doc = "The variable that names the user's own files.", mandatory = True),
     },
 )

@@ -1,7 +1,7 @@
 """Resolves the registered toolchains that one row of a matrix needs."""
 
 load(":toolchain.bzl", "TorchwheelToolchainInfo")
-load(":versions.bzl", "CUDA_TAGS", "PYTHON_TAGS")
+load(":versions.bzl", "BUILD_MACHINE", "CUDA_TAGS", "PYTHON_TAGS", "ROCM_TAGS", "TARGETS", "platform_name")
 
 RowToolchainsInfo = provider(
     doc = "The toolchains of one row.",
@@ -22,9 +22,10 @@ resolved_cmake = _resolver("cmake")
 resolved_cuda = _resolver("cuda")
 resolved_mkl = _resolver("mkl")
 resolved_python = _resolver("python")
+resolved_rocm = _resolver("rocm")
 
 def _row_platform_impl(_settings, attr):
-    platform = Label("//toolchains:{}_{}".format(attr.python, attr.cuda or "cpu"))
+    platform = Label("//toolchains:" + platform_name(attr.python, attr.cuda or attr.rocm or "cpu", attr.target))
     return {"//command_line_option:platforms": [platform]}
 
 _row_platform = transition(
@@ -33,8 +34,8 @@ _row_platform = transition(
     outputs = ["//command_line_option:platforms"],
 )
 
-def _needed_resolvers(cuda, mkl):
-    kinds = ["clang", "cmake", "python"] + (["cuda"] if cuda else []) + (["mkl"] if mkl else [])
+def _needed_resolvers(cuda, mkl, rocm):
+    kinds = ["clang", "cmake", "python"] + [k for k, used in [("cuda", cuda), ("mkl", mkl), ("rocm", rocm)] if used]
     return [Label("//toolchains:resolved_" + kind) for kind in kinds]
 
 def _row_toolchains_impl(ctx):
@@ -52,6 +53,8 @@ actions that use them.
         "cuda": attr.string(doc = "The CUDA tag, or empty for none.", values = [""] + CUDA_TAGS),
         "mkl": attr.bool(doc = "Whether the row links MKL."),
         "python": attr.string(doc = "The Python tag.", mandatory = True, values = PYTHON_TAGS),
+        "rocm": attr.string(doc = "The ROCm tag, or empty for none.", values = [""] + ROCM_TAGS),
+        "target": attr.string(doc = "The machine, and its glibc if old.", default = BUILD_MACHINE, values = TARGETS),
         "_resolvers": attr.label_list(cfg = _row_platform, default = _needed_resolvers),
     },
     provides = [RowToolchainsInfo],

@@ -1,18 +1,46 @@
 # yaml-language-server: $schema=../../rules/matrix.schema.json
-# The example's wheels. docs/matrix.md explains each key.
+# The example's wheels: a row for each toolchain. docs/matrix.md explains each key.
 format: 1
 
-pythons: [3.10, 3.12]
+pythons: [3.12]
 
 variants:
-  cpu: {}
+  cpu:
+    pythons: [3.10, 3.12, 3.13t]
+  cpu_pre_cxx11:
+    platform: manylinux2014_x86_64
+  cpu_aarch64: {}
+  cpu_pre_cxx11_aarch64:
+    platform: manylinux2014_aarch64
+  cpu_loongarch64:
+    pythons: [3.12, 3.13]
+  cu118:
+    architectures: 3.7;8.6
+    requirements: [nvidia-cuda-runtime-cu11==11.8.89]
+  cu121:
+    architectures: 8.6;9.0
+    requirements: [nvidia-cuda-runtime-cu12==12.1.105]
+  cu124: &cu124
+    architectures: 8.6;9.0
+    requirements: [nvidia-cuda-runtime-cu12==12.4.127]
+  cu124_aarch64: *cu124
   cu126:
+    pythons: [3.10, 3.12, 3.13t]
     cuda: 12.6
     architectures: 8.6;9.0+PTX
     requirements:
       - nvidia-cuda-runtime-cu12==12.6.77; platform_system == "Linux" and platform_machine == "x86_64"
-
-test_requirements: [numpy]
+  rocm61:
+    architectures: gfx90a;gfx942
+  rocm62:
+    architectures: gfx90a;gfx942
+  rocm64:
+    architectures: gfx90a;gfx942
+    platform: manylinux_2_39_x86_64
+  rocm64_blas:
+    architectures: gfx90a;gfx1100
+    platform: manylinux_2_39_x86_64
+    cmake_options: {SAXPY_USE_ROCBLAS: ON}
 
 sources:
   default:

@@ -2,55 +2,83 @@
 
 import importlib.metadata
 import json
+import math
+import os
+import platform
+import random
+import re
+import struct
+import subprocess
 import sys
+import sysconfig
+from array import array
 from pathlib import Path
+from typing import Any
 
-import numpy as np
 import saxpy
+
+LIBRARY = Path(saxpy.__file__).with_name("libsaxpy.so")
 
 
 def check_results(device: str) -> None:
-    random = np.random.default_rng(0)
-    for count in (0, 1, 257, 100_003):
-        x, y = random.standard_normal((2, count), dtype=np.float32)
-        expected = y + np.float32(2.5) * x
+    generator = random.Random(0)
+    for count in (0, 1, 257, 20_003):
+        x, y = (array("f", [generator.random() for _ in range(count)]) for _ in range(2))
+        expected = [y[i] + 2.5 * x[i] for i in range(count)]
         saxpy.saxpy(2.5, x, y, device)
-        np.testing.assert_allclose(y, expected, atol=1e-5)
+        assert all(math.isclose(y[i], expected[i], abs_tol=1e-5) for i in range(count))
 
-    every_half = np.arange(2**16, dtype=np.uint16).view(np.float16)
-    y = np.zeros(2**16, np.float32)
-    saxpy.saxpy(1.0, every_half, y, device)
-    np.testing.assert_array_equal(y, every_half.astype(np.float32))
+    if sys.hexversion >= 0x030C0000:  # Before 3.12, nothing built in is a buffer of float16.
+        every_half = array("H", range(2**16)).tobytes()
+        y = array("f", bytes(4 * 2**16))
+        saxpy.saxpy(1.0, memoryview(every_half).cast("e"), y, device)
+        for index, (half,) in enumerate(struct.iter_unpack("e", every_half)):
+            assert y[index] == half or (math.isnan(y[index]) and math.isnan(half))
     print(f"ok: results on {device}")
 
 
 def check_threads() -> None:
     # pyproject.toml lowers the threshold from CMake's default to 4096.
-    short, long = np.ones(4095, np.float32), np.ones(4096, np.float32)
-    assert saxpy.saxpy(1.0, short, short.copy()) == 1
-    assert saxpy.saxpy(1.0, long, long.copy()) == 2
+    for count, threads in ((4095, 1), (4096, 2)):
+        assert saxpy.saxpy(1.0, array("f", [1]) * count, array("f", [1]) * count) == threads
     print("ok: two OpenMP threads")
 
 
-def check_refuses_cuda() -> None:
+def check_refuses_gpu() -> None:
     try:
-        saxpy.saxpy(1.0, np.ones(1, np.float32), np.ones(1, np.float32), "cuda")
+        saxpy.saxpy(1.0, array("f", [1]), array("f", [1]), "cuda")
     except RuntimeError as error:
         print(f"ok: no GPU, and the error says so ({error})")
     else:
         raise AssertionError("device='cuda' succeeded without a GPU")
 
 
+def check_machine_code(expected: dict[str, Any]) -> None:
+    assert expected["platform"].endswith(platform.machine())
+    if sysconfig.get_config_var("Py_GIL_DISABLED"):
+        assert not sys._is_gil_enabled()  # type: ignore[attr-defined]
+    content, found = LIBRARY.read_bytes(), set()
+    if expected["rocm"]:
+        found = {name.decode() for name in re.findall(rb"amdgcn-amd-amdhsa--(gfx\w{3,4})", content)}
+    if expected["cuda"]:
+        listing = subprocess.check_output([os.environ["CUOBJDUMP"], "--list-elf", LIBRARY])
+        found = {f"{int(number) / 10}" for number in re.findall(rb"\.sm_(\d+)", listing)}
+    assert found == {name.removesuffix("+PTX") for name in expected["architectures"]}, found
+    print("ok: code for", platform.machine(), *sorted(found))
+
+
 def main() -> None:
     expected = json.loads(Path(sys.argv[1]).read_text(encoding="utf-8"))
     assert importlib.metadata.version(expected["name"]) == expected["version"]
-    assert saxpy.built_with_cuda() == bool(expected["cuda"])
+    assert saxpy.built_with_cuda() == bool(expected["architectures"])
+    assert saxpy.built_with_cxx11_abi() == expected["cxx11_abi"]
+    check_machine_code(expected)
     check_results("cpu")
     check_threads()
     if saxpy.gpu_count():
         check_results("cuda")
     else:
-        check_refuses_cuda()
+        check_refuses_gpu()
 
 
 if __name__ == "__main__":

@@ -5,9 +5,8 @@ load(":run_tool.bzl", "run_tool")
 
 # buildbox lies apart, so that an action cannot come to depend on its libraries.
 _FOLDERS = {
-    "buildbox": "root/opt/buildbox",
-    "libraries": "root/opt/buildbox",
-    "root": "root",
+    "buildbox": "buildbox",
+    "libraries": "buildbox",
     "server": "server",
 }
 
@@ -20,11 +19,13 @@ def _cluster_repository_impl(ctx):
                 wheels.append(path)
             else:
                 extract_locked(ctx, entry, path, folder)
-    run_tool(ctx, "cluster.assemble", ["."] + wheels, watch = ["cluster/assemble.py", "site"])
+    image = ctx.path(Label("@torchwheel_worker//:worker_image.tar"))
+    ctx.watch(image)
+    run_tool(ctx, "cluster.assemble", [".", image] + wheels, watch = ["cluster/assemble.py", "image/oci.py", "site"])
     ctx.delete("downloads")
     ctx.file("BUILD.bazel", 'exports_files(["assembled"])\n', executable = False)
 
 cluster_repository = repository_rule(
     implementation = _cluster_repository_impl,
-    doc = "`root/` is a worker's file system, and `server/` holds BuildGrid and PostgreSQL. Both lie beside `:assembled`.",
+    doc = "`root/` is the worker image, `buildbox/` the worker, and `server/` BuildGrid and PostgreSQL. They lie beside `:assembled`.",
 )

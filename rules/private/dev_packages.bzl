@@ -1,4 +1,4 @@
-"""Programs that only work on this repository needs: linters, and the peers of benchmarks."""
+"""Programs that no build needs: linters, the peers of benchmarks, and a registry's client."""
 
 load(":download.bzl", "download_locked", "extract_locked", "read_lock")
 load(":run_tool.bzl", "run_tool")

@@ -1,5 +1,6 @@
 """The repositories of one matrix. Each is fetched only when a requested wheel needs it."""
 
+load("//toolchains:versions.bzl", "BUILD_MACHINE", "machine_of", "repository_of")
 load(":pypi_site.bzl", "pypi_site")
 load(":row_repositories.bzl", "configure_repository", "header_sets_repository", "plan_repository")
 load(":run_tool.bzl", "run_tool")
@@ -78,11 +79,17 @@ def declare_row_repositories(name, matrix, summary):
 
 def _tools(name, summary, row):
     """Gives each toolchain.json with the kinds that it serves as."""
-    kinds = {kind: "torchwheel_" + kind for kind in ["clang", "cmake"] + (["mkl"] if row["mkl"] else [])}
-    if row["cuda"]:
-        kinds["cuda"] = "torchwheel_cuda_" + row["cuda"]
-    for prefix, tag in (("", row["python_tag"]), ("build_", build_python(summary))):
-        kinds[prefix + "python"] = "torchwheel_python_" + tag
+    target = row["target"]
+
+    # What a user may have to supply comes first, so that its absence shows before any download.
+    kinds = {kind: repository_of(kind, row[kind], target) for kind in ("cuda", "rocm") if row[kind]}
+    kinds |= {"clang": repository_of("clang", target = target), "cmake": repository_of("cmake")}
+    if row["mkl"]:
+        kinds["mkl"] = repository_of("mkl")
+    if machine_of(target) != BUILD_MACHINE:
+        kinds["build_clang"] = repository_of("clang")
+    for prefix, tag, machine in (("", row["python_tag"], target), ("build_", build_python(summary), BUILD_MACHINE)):
+        kinds[prefix + "python"] = repository_of("python", tag, machine)
         kinds[prefix + "site"] = "{}_build_{}".format(name, tag)
     tools = {}
     for kind, repository in kinds.items():

@@ -19,8 +19,18 @@ def _smoke_test_impl(ctx):
 
     # manylinux takes libstdc++ from the system, and a remote worker may have none.
     options += [("library-dir", _in_runfiles(clang, folder)) for folder in clang.runtime_dirs]
-    options.append(("python", _program(python, "python")))
-    groups = [python.groups["run"], clang.groups["run"]]
+    is_foreign = "emulator" in clang.programs
+    if is_foreign and "target" not in python.programs:
+        fail(("no registry has this Python for that machine, so its wheels cannot be tested here. " +
+              "Supply an installed one with --repo_env={}=FOLDER.").format(
+            "TORCHWHEEL_" + python.manifest.owner.workspace_name.rpartition("torchwheel_")[2].upper(),
+        ))
+    options.append(("python", _program(python, "target" if is_foreign else "python")))
+    groups = [python.groups["target" if is_foreign else "run"], clang.groups["run"]]
+    for toolchain in toolchains.values():
+        if "emulator" in toolchain.programs:
+            options.append(("emulator", _program(toolchain, "emulator")))
+            groups.append(toolchain.groups["emulator"])
     if cuda:
         options.append(("cuobjdump", _program(cuda, "cuobjdump")))
         groups.append(cuda.groups["nvcc"])

@@ -9,8 +9,11 @@ def _site(target):
     return struct(groups = {"run": files}, root = files.to_list()[0].path)
 
 def _toolchains(ctx, info):
+    for_build = ctx.attr.build_toolchains[RowToolchainsInfo].by_kind
     resolved = ctx.attr.row_toolchains[RowToolchainsInfo].by_kind | {
-        "build_python": ctx.attr.build_toolchains[RowToolchainsInfo].by_kind["python"],
+        "build_" + kind: for_build[kind]
+        for kind in ("clang", "python")
+        if "build_" + kind in info.manifests
     }
     for kind, toolchain in resolved.items():
         if toolchain.manifest != info.manifests[kind]:
@@ -41,7 +44,7 @@ torch_wheel = rule(
     doc = "Builds a wheel from a plan. Its output groups hold the row's other outputs, and serve `torch_wheel_part`.",
     attrs = {
         "build_site": attr.label(doc = "The build requirements, for the generators' Python."),
-        "build_toolchains": attr.label(doc = "With the generators' Python.", providers = [RowToolchainsInfo]),
+        "build_toolchains": attr.label(doc = "With the generators' Python and compiler.", providers = [RowToolchainsInfo]),
         "plan": attr.label(doc = "The row's plan.", providers = [RowPlanInfo]),
         "row_toolchains": attr.label(doc = "The row's toolchains.", providers = [RowToolchainsInfo]),
         "site": attr.label(doc = "The build requirements, for the row's Python."),

@@ -14,7 +14,8 @@ def torch_wheels(
         smoke_needs_gxx = False,
         library = None,
         library_script = None,
-        tags = []):
+        tags = [],
+        wildcard_rows = None):
     """Declares, for each row of a matrix, a wheel `<row>`, `<row>_test` and `<row>_debug`.
 
     All rows of a project must be in one package, since that is what lets them share objects.
@@ -28,6 +29,7 @@ def torch_wheels(
       library: With a name here, each variant has `<library>_<variant>`: a ZIP file for C++ users.
       library_script: A Python file that tests such an archive, as `<library>_<variant>_test`.
       tags: For the wheels and tests. With "manual", wildcards such as `//...` leave them out.
+      wildcard_rows: The only rows that wildcards take in. By default they take all.
     """
     summary = matrix.summary
     ways = _declare_settings(name, summary["sources"])
@@ -39,11 +41,14 @@ def torch_wheels(
 
     for row in summary["rows"]:
         wheel = row["name"]
+        row_tags = tags if wildcard_rows == None or wheel in wildcard_rows else tags + ["manual"]
         row_toolchains(
             name = wheel + "_toolchains",
             cuda = row["cuda"],
             mkl = row["mkl"],
             python = row["python_tag"],
+            rocm = row["rocm"],
+            target = row["target"],
             tags = ["manual"],
         )
         plans = {
@@ -60,7 +65,7 @@ def torch_wheels(
             )),
             row_toolchains = wheel + "_toolchains",
             site = packages("build_" + row["python_tag"]),
-            tags = tags,
+            tags = row_tags,
             visibility = ["//visibility:public"],
         )
         copy_file(
@@ -78,7 +83,7 @@ def torch_wheels(
         test = {
             "data": smoke_data,
             "expectations": wheel + "_expectations",
-            "tags": tags,
+            "tags": row_tags,
             "timeout": "long",
             "toolchains": wheel + "_toolchains",
         }

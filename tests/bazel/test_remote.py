@@ -100,7 +100,7 @@ def test_a_worker_has_no_compiler_and_no_python(cluster):
     child = Path(f"/proc/{cluster.pid('worker1')}/task/{cluster.pid('worker1')}/children")
     root = Path(f"/proc/{child.read_text().split()[0]}/root")
     assert sorted(os.listdir(root / "usr/bin")) == ["dash", "sh"]
-    assert os.listdir(root / "opt/server") == []
+    assert os.listdir(root / "opt") == ["buildbox"]
 
 
 def test_a_build_survives_the_death_of_a_worker(tiny, cluster, other_folder, capsys):

@@ -20,4 +20,4 @@ def test_what_is_passed_on_to_another_tool_is_not_taken_apart():
     parsed = command("-Xcompiler -DHOST -mllvm -force-vector -mavx2")
     assert parsed.macros == {}
     assert parsed.flags == ("-Xcompiler", "-DHOST", "-mllvm", "-force-vector", "-mavx2")
-    assert parsed.macro_probe == ("-x", "c++", "-mavx2")
+    assert parsed.macro_probe == ("clang", "-x", "c++", "-mavx2")

@@ -159,3 +159,21 @@ def test_a_named_file_is_found_from_where_the_user_stands(workspace, monkeypatch
 
 def test_a_workspace_with_nothing_to_lock(workspace):
     assert "Name the matrix on the command line" in workspace.lock("--check", status=1)
+
+
+def test_a_row_for_another_machine_has_its_wheels_and_may_carry_anothers_pins(
+    workspace, registries
+):
+    for tag in ("cp313-cp313t-manylinux2014_aarch64", "cp313-cp313-manylinux_2_28_aarch64"):
+        registries.wheel("tester", "1.0", tag=tag)
+    carried = f"{RUNTIME}==12.6.77; platform_machine == 'x86_64'"
+    variants = {"cu124_aarch64": {"architectures": "9.0", "requirements": [carried]}}
+    write_matrix(workspace, pythons=["3.13t"], variants=variants, test_requirements=["tester"])
+    workspace.lock()
+    lock = json.loads(
+        (workspace.root / "wheels/locks/test.cp313t_cu124_aarch64.lock.json").read_text()
+    )
+    assert [entry["file"] for entry in lock["files"]] == [
+        "tester-1.0-cp313-cp313t-manylinux2014_aarch64.whl"
+    ]
+    workspace.lock("--check")

@@ -1,10 +1,11 @@
 """The versions that a matrix accepts are those that have a toolchain."""
 
+import re
 from pathlib import Path
 
-from torchwheel.matrix.names import cuda_tag, python_tag
-from torchwheel.matrix.reader import PYTHONS
-from torchwheel.matrix.variant_reader import CUDA_ARCHITECTURES
+from torchwheel.matrix import platforms
+from torchwheel.matrix.accelerators import CUDA, ROCM
+from torchwheel.matrix.names import python_tag
 
 TOOLCHAINS = Path(__file__).resolve().parents[2] / "toolchains"
 
@@ -13,9 +14,26 @@ def locked(kind):
     return {path.name.split(".")[0] for path in (TOOLCHAINS / kind).glob("*.lock.json")}
 
 
+def registered(name):
+    line = re.search(rf"(?m)^{name} = .*", (TOOLCHAINS / "versions.bzl").read_text())[0]
+    return set(re.findall(r'"(\w+)"', line))
+
+
 def test_pythons():
-    assert locked("python") == set(map(python_tag, PYTHONS))
+    tags = set(map(python_tag, platforms.PYTHONS))
+    assert {name for name in locked("python") if "_" not in name} == tags
+    assert registered("PYTHON_TAGS") == tags
 
 
 def test_cudas():
-    assert locked("cuda") == set(map(cuda_tag, CUDA_ARCHITECTURES))
+    tags = set(map(CUDA.tag, CUDA.architectures))
+    assert locked("cuda") == tags | {f"{CUDA.tag(v)}_{m}" for v, m in CUDA.on_other_machines}
+    assert registered("CUDA_TAGS") == tags
+
+
+def test_rocms():
+    assert registered("ROCM_TAGS") == set(map(ROCM.tag, ROCM.architectures))
+
+
+def test_targets():
+    assert locked("clang") == registered("TARGETS") == platforms.TARGETS.keys() - {"x86_64"}

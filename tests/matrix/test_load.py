@@ -69,6 +69,29 @@ def test_rows_join_each_python_with_each_variant(read):
     assert (cpu.cuda, cpu.mkl, cpu.architectures) == (None, False, ())
 
 
+@pytest.mark.parametrize(
+    ("variant", "tag", "target", "cxx11_abi", "local"),
+    [
+        ("cpu: {}", "manylinux_2_28_x86_64", "x86_64", True, "cpu"),
+        ("cpu: {cxx11_abi: off}", "manylinux_2_28_x86_64", "x86_64", False, "cpu"),
+        ("cpu_aarch64: {}", "manylinux_2_28_aarch64", "aarch64", True, "cpu"),
+        ("cpu_loongarch64: {}", "manylinux_2_38_loongarch64", "loongarch64", True, "cpu"),
+        ("a_b: {platform: TAG}", "manylinux2014_aarch64", "aarch64_glibc217", False, "a.b"),
+        ("cpu: {platform: TAG}", "manylinux_2_27_x86_64", "x86_64_glibc217", True, "cpu"),
+        ("cpu: {platform: TAG}", "manylinux_2_39_x86_64", "x86_64", True, "cpu"),
+    ],
+)
+def test_a_platform_chooses_the_toolchain_and_the_abi(read, variant, tag, target, cxx11_abi, local):
+    found = read(MATRIX.replace("cpu:", variant.replace("TAG", tag))).rows[0].variant
+    assert (found.platform, found.runs_on.target) == (tag, target)
+    assert (found.cxx11_abi, found.local) == (cxx11_abi, local)
+
+
+def test_a_variant_may_have_pythons_of_its_own(read):
+    rows = read(MATRIX.replace("cpu:", "cpu: {pythons: [3.13t]}")).rows
+    assert [row.name for row in rows] == ["cp313t_cpu", "cp39_cu126", "cp310_cu126"]
+
+
 def test_cmake_options_keep_their_spelling(read):
     assert read(MATRIX).row("cp39_cu126").variant.cmake_options == {"USE_X": "ON", "LEVEL": "1.10"}
 
@@ -133,9 +156,23 @@ def test_other_spellings_mean_the_same(read, usual, other):
         ("  cpu:", "  My CPU:", 4, "'My CPU' is not a variant's name"),
         ("  cpu:", "  cpu: {cuda: 12.6}", 4, "a variant named cpu cannot use CUDA 12.6"),
         ("  cpu:", "  cpu: {architectures: 8.6}", 4, "only a variant with `cuda`"),
-        ("  cpu:", "  cu124:", 4, "unknown CUDA version 'cu124'"),
+        ("  cpu:", "  cu125:", 4, "unknown CUDA version 'cu125'"),
+        ("  cpu:", "  cu124_x: {cuda: 12.6}", 4, "cannot use CUDA 12.6; name it cu126"),
+        ("  cpu:", "  rocm63:", 4, "unknown ROCm version 'rocm63'"),
+        ("  cpu:", "  rocm64:", 4, "needs `architectures`, such as gfx90a"),
+        ("  cpu:", "  rocm64: {architectures: 8.6}", 4, "unknown ROCm 6.4 architecture '8.6'"),
+        ("  cpu:", "  rocm64: {architectures: gfx90a+PTX}", 4, "architecture 'gfx90a+PTX'"),
+        ("  cpu:", "  rocm64: {cuda: 12.6}", 4, "both CUDA and ROCm"),
+        ("  cpu:", "  cu126_aarch64:", 4, "no CUDA 12.6 toolchain for aarch64. Versions that"),
+        ("  cpu:", "  cpu_aarch64: {mkl: true}", 4, "there is no MKL for aarch64"),
+        ("  cpu:", "  cpu: {platform: win_amd64}", 4, "'win_amd64' is not a platform"),
+        ("  cpu:", "  cpu: {platform: manylinux2014_loongarch64}", 4, "use manylinux_2_38_loong"),
+        ("  cpu:", "  a_aarch64: {platform: manylinux2014_x86_64}", 4, "cannot be for x86_64"),
+        ("  cpu:", "  a: {platform: manylinux2014_x86_64, cxx11_abi: on}", 4, "only the old C++"),
+        ("  cpu:", "  cpu:\n  cpu_x86_64:", 5, "would have the names of cpu's"),
+        ("  cpu:", "  cpu: {pythons: [3.12t]}", 4, "unknown Python '3.12t'"),
         ("  cpu:", "\tcpu:", 4, "it has a tab; indent with spaces"),
-        ("12.6", "12.7", 6, "variants.cu126.cuda: unknown CUDA version '12.7'. Valid: 12.6, cu126"),
+        ("12.6", "12.7", 6, "variants.cu126.cuda: unknown CUDA version '12.7'. Valid: 11.8, cu118"),
         ("    architectures: 8.6;9.0+PTX\n", "", 5, "it needs `architectures`"),
         ("8.6;", "86;", 7, "architecture '86'. Valid: 5.0"),
         ("8.6;", "9.0;", 7, "architecture 9.0 is listed twice"),
@@ -213,5 +250,7 @@ def test_the_summary_for_starlark_needs_the_recipe_to_exist(read, tmp_path, monk
         "python_tag": "cp310",
         "variant": "cu126",
         "cuda": "cu126",
+        "rocm": "",
         "mkl": True,
+        "target": "x86_64",
     }

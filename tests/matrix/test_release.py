@@ -9,7 +9,14 @@ import yaml
 
 from torchwheel.cli import main
 from torchwheel.errors import TorchwheelError
-from torchwheel.matrix import destination_reader, load, reader, variant_reader
+from torchwheel.matrix import (
+    accelerators,
+    destination_reader,
+    load,
+    platforms,
+    reader,
+    variant_reader,
+)
 
 ROOT = Path(__file__).parents[2]
 SCHEMA = json.loads((ROOT / "rules/matrix.schema.json").read_text())
@@ -57,11 +64,11 @@ def listed(file, capsys, monkeypatch):
 
 def test_the_table(listed):
     assert listed().splitlines() == [
-        "Target                     Python  CUDA  Architectures  Release",
-        "//wheels:cp39_cpu          3.9     -     -              no",
-        "//wheels:cp310_cpu         3.10    -     -              yes",
-        "//wheels:cp310_cu126       3.10    12.6  8.6;9.0+PTX    yes",
-        "//wheels:cp310_cu126_full  3.10    12.6  9.0            no",
+        "Target                     Python  GPU    Architectures  Release",
+        "//wheels:cp39_cpu          3.9     -      -              no",
+        "//wheels:cp310_cpu         3.10    -      -              yes",
+        "//wheels:cp310_cu126       3.10    cu126  8.6;9.0+PTX    yes",
+        "//wheels:cp310_cu126_full  3.10    cu126  9.0            no",
     ]
 
 
@@ -136,10 +143,9 @@ def test_the_schema_has_the_readers_keys_and_takes_our_matrices():
         *destination_reader.COMMON_KEYS,
     }
     assert definitions["destination"]["properties"]["kind"]["enum"] == list(kinds)
-    assert set(reader.PYTHONS) < set(definitions["python"]["enum"])
-    assert set(variant_reader.CUDA_ARCHITECTURES) < set(
-        definitions["variant"]["properties"]["cuda"]["enum"]
-    )
+    assert set(platforms.PYTHONS) < set(definitions["python"]["enum"])
+    for kind in (accelerators.CUDA, accelerators.ROCM):
+        assert set(kind.architectures) < set(definitions["variant"]["properties"][kind.key]["enum"])
     committed = [
         (ROOT / folder / "matrix.yaml").read_text() for folder in ("wheels", "examples/saxpy")
     ]

@@ -65,6 +65,12 @@ def test_only_what_each_destination_lacks_is_reported(matrix, wheel, publish, wa
     assert [entry["target"] for entry in report["matrix"]["include"]] == ["//:cp310_cpu"]
 
 
+def test_one_machines_wheel_does_not_stand_for_anothers(matrix, wheel, publish, watch):
+    matrix(UPSTREAM | {"pythons": "3.12", "variants": {"cpu": {}, "cpu_aarch64": {}}}, shelf=SHELF)
+    publish(wheel(stem="demo-2.1+cpu", tag="cp312-cp312-manylinux_2_28_aarch64"))
+    assert watch().splitlines()[1:] == ["shelf lacks cp312_cpu"]
+
+
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
 def test_a_new_pin_changes_nothing_else(watch, tmp_path, encoding):
     file, text = tmp_path / "matrix.yaml", SOURCES.replace("\n", "\r\n")

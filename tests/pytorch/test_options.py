@@ -2,6 +2,7 @@ from pathlib import Path
 
 import pytest
 
+from tests.cmake_project import write_files
 from torchwheel.matrix import load
 from torchwheel.recipe.base import Build
 from wheels.pytorch.recipe import PyTorch
@@ -19,13 +20,24 @@ GPU_ONLY = {
 
 def recipe(source, row, quick=False):
     (source / "version.txt").write_text("2.6.0a0\n")
-    return PyTorch(Build(source, load(MATRIX), load(MATRIX).row(row), quick, ".so", {}))
+    return PyTorch(
+        Build(source, load(MATRIX), load(MATRIX).row(row), quick, ".so", {"cuda": source})
+    )
 
 
 @pytest.mark.parametrize(("row", "expected"), [("cp312_cpu", set()), ("cp312_cu126", GPU_ONLY)])
 def test_only_a_cuda_release_asks_for_the_gpus_back_ends(tmp_path, row, expected):
+    write_files(tmp_path / "include", dict.fromkeys(["cudnn.h", "cusparseLt.h", "nccl.h"], ""))
     options = recipe(tmp_path, row).cmake_options()
     assert {name for name in GPU_ONLY if options[name] == "ON"} == expected
+
+
+def test_a_back_end_that_the_cuda_lacks_is_off_and_named(tmp_path):
+    write_files(tmp_path / "include", {"cudnn.h": ""})
+    made = recipe(tmp_path, "cp312_cu126")
+    assert (made.cmake_options()["USE_CUDNN"], made.cmake_options()["USE_NCCL"]) == ("ON", "OFF")
+    assert "nccl.h" in made.omissions()["USE_NCCL"]
+    assert "USE_NCCL" not in recipe(tmp_path, "cp312_cpu").omissions()
 
 
 def test_only_cutlass_keeps_the_device_optimiser(tmp_path):

@@ -3,8 +3,9 @@ from pathlib import Path
 
 import pytest
 
+from torchwheel.matrix.platforms import DEFAULT as PLATFORM_TAG
 from torchwheel.pack.join import pack
-from torchwheel.pack.spec import PLATFORM_TAG, Spec
+from torchwheel.pack.spec import Spec
 from torchwheel.smoke.__main__ import main
 from torchwheel.wheel.model import Distribution, wheel_filename
 

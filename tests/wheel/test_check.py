@@ -165,3 +165,11 @@ def test_the_cxx_abi(tmp_path, library):
     del files["demo/a.so"]
     (finding,) = findings(make_wheel(tmp_path, files))
     assert finding.startswith("demo/DemoConfig.cmake: declares _GLIBCXX_USE_CXX11_ABI=0")
+
+
+@pytest.mark.parametrize(("machine", "count"), [("x86_64", 0), ("aarch64", 1)])
+def test_another_machines_requirement_supplies_nothing(tmp_path, library, machine, count):
+    rpath = "$ORIGIN/../nvidia/cuda_runtime/lib"
+    files = {"demo/a.so": library("a.so", needs=[library("libcudart.so.12")], rpath=rpath)}
+    requires = [f"nvidia-cuda-runtime-cu12==12.4.127; platform_machine == '{machine}'"]
+    assert len(findings(make_wheel(tmp_path, files, requires=requires))) == count

@@ -8,9 +8,10 @@ import pytest
 
 from tests.demo_wheels import calling, defining
 from torchwheel.errors import TorchwheelError
+from torchwheel.matrix.platforms import DEFAULT as PLATFORM_TAG
 from torchwheel.pack.join import pack
 from torchwheel.pack.part import compress_files
-from torchwheel.pack.spec import PLATFORM_TAG, Spec
+from torchwheel.pack.spec import Spec
 from torchwheel.wheel.model import Distribution, wheel_filename
 
 DEMO = Distribution(
@@ -35,7 +36,7 @@ def run_pack(tmp_path):
         texts = {f"{DEMO.dist_info}/{name}": text for name, text in generated.items()}
         fields = {"texts": texts, "dist_info": DEMO.dist_info, "provenance": {}} | changes
         (tmp_path / "out").mkdir(exist_ok=True)
-        pack(Spec(parts, **fields), tmp_path / "out" / name)
+        pack(Spec(parts, platform=PLATFORM_TAG, **fields), tmp_path / "out" / name)
         return tmp_path / "out" / name
 
     return run

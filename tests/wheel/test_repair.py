@@ -198,3 +198,32 @@ def test_a_truncated_binary_is_one_line(library, repair):
     error = repair({"demo/a.so": library("a.so").read_bytes()[:300]})
     assert "demo/a.so is a damaged ELF file" in error
     assert error.count("\n") == 1
+
+
+@pytest.fixture
+def with_rocblas(tmp_path, library):
+    # With fewer symbols, patchelf would find no room.
+    code = COUNTER + "".join(f"int unused{number};" for number in range(20))
+    library("libamd_comgr.so.3", code)
+    rocblas = library("librocblas.so.4", code, [library("libamdhip64.so.6", code)])
+    (tmp_path / "rocblas/library").mkdir(parents=True)
+    for name in ("Tensile_gfx90a.co", "Tensile_gfx90a-xnack+.co", "Tensile_gfx906.co", "all.dat"):
+        (tmp_path / "rocblas/library" / name).write_text(name)
+    return {"demo/a.so": library("a.so", USER, [rocblas])}
+
+
+def test_rocm_comes_with_its_plug_ins_and_the_chosen_kernels(tmp_path, repair, with_rocblas):
+    wheel = repair(with_rocblas, "--lib-dir", tmp_path, "--gfx", "gfx90a;")
+
+    assert isinstance(wheel, Path), wheel
+    kernels = {file.name for file in wheel.parent.glob("demo.libs/rocblas/library/*")}
+    assert kernels == {"Tensile_gfx90a.co", "Tensile_gfx90a-xnack+.co", "all.dat"}
+    assert (wheel.parent / "demo.libs/libamd_comgr.so.3").is_file()
+    (runtime,) = wheel.parent.glob("demo.libs/libamdhip64*")
+    assert read_binary(runtime).rpath == ("$ORIGIN",)
+    assert findings(wheel) == []
+
+
+def test_a_gpu_that_rocblas_has_no_kernels_for_is_refused(tmp_path, repair, with_rocblas):
+    error = repair(with_rocblas, "--lib-dir", tmp_path, "--gfx", "gfx90a,gfx942")
+    assert "no kernels for gfx942, only for gfx906, gfx90a" in error

@@ -3,6 +3,7 @@
 load("@rules_cc//cc:action_names.bzl", "ACTION_NAME_GROUPS")
 load("@rules_cc//cc:cc_toolchain_config_lib.bzl", "feature", "flag_group", "flag_set", "tool_path")
 load("@rules_cc//cc:defs.bzl", "CcToolchainConfigInfo", "cc_common", "cc_toolchain")
+load("//toolchains:versions.bzl", "BUILD_MACHINE", "machine_of")
 
 _COMPILE = ACTION_NAME_GROUPS.all_cc_compile_actions
 _LINK = ACTION_NAME_GROUPS.all_cc_link_actions
@@ -32,10 +33,9 @@ def _flags(name, actions, flags, enabled = False):
     )
 
 def _config_impl(ctx):
+    machine = machine_of(ctx.attr.target)
     return cc_common.create_cc_toolchain_config_info(
         ctx = ctx,
-        abi_libc_version = "2.28",
-        abi_version = "gnu",
         compiler = "clang",
         cxx_builtin_include_directories = ["%crosstool_top%/root/compile"],
         features = [
@@ -46,9 +46,9 @@ def _config_impl(ctx):
             _flags("dbg", _COMPILE, ["-g"]),
             _flags("opt", _COMPILE, ["-O2", "-DNDEBUG", "-ffunction-sections", "-fdata-sections"]),
         ],
-        target_cpu = "k8",
+        target_cpu = "k8" if machine == BUILD_MACHINE else machine,
         target_libc = "glibc",
-        target_system_name = "x86_64-unknown-linux-gnu",
+        target_system_name = machine + "-unknown-linux-gnu",
         tool_paths = [
             tool_path(name = name, path = "root/" + ctx.attr.programs[program])
             for name, program in _TOOLS.items()
@@ -58,7 +58,10 @@ def _config_impl(ctx):
 
 _config = rule(
     implementation = _config_impl,
-    attrs = {"programs": attr.string_dict(doc = "The `programs` of toolchain.json.")},
+    attrs = {
+        "programs": attr.string_dict(doc = "The `programs` of toolchain.json."),
+        "target": attr.string(doc = "What it builds for."),
+    },
     provides = [CcToolchainConfigInfo],
 )
 
@@ -69,7 +72,7 @@ def clang_cc_toolchain(name, manifest):
       name: Its name.
       manifest: The content of toolchain.json.
     """
-    _config(name = name + "_config", programs = manifest["programs"])
+    _config(name = name + "_config", programs = manifest["programs"], target = manifest["flavour"] or BUILD_MACHINE)
     native.filegroup(name = name + "_nothing")
     cc_toolchain(
         name = name,

@@ -1,4 +1,4 @@
-# All that an action finds on a worker of the local cluster.
+# The worker image: all that an action needs of a worker.
 format: 1
 debian:
   suite: trixie

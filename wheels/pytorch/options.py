@@ -1,5 +1,6 @@
 """PyTorch's CMake options for each profile and variant."""
 
+from torchwheel.errors import TorchwheelError
 from torchwheel.graph.paths import ROOT
 from torchwheel.recipe.base import Build
 
@@ -33,6 +34,7 @@ _BACK_ENDS = (
 _CUDA_BACK_ENDS = (
     "USE_CUDNN",
     "USE_CUSPARSELT",
+    "USE_MAGMA",
     "USE_NCCL",
     "USE_FLASH_ATTENTION",
     "USE_MEM_EFF_ATTENTION",
@@ -44,7 +46,13 @@ _SUBMODULES = {
     "USE_NNPACK": "third_party/NNPACK/CMakeLists.txt",
 }
 # Back ends that need a library from a toolchain, each with the header that shows it.
-_LIBRARIES = {"USE_MAGMA": "include/magma_v2.h", "USE_GLOO_WITH_OPENSSL": "include/openssl/ssl.h"}
+_LIBRARIES = {
+    "USE_CUDNN": "include/cudnn.h",
+    "USE_CUSPARSELT": "include/cusparseLt.h",
+    "USE_MAGMA": "include/magma_v2.h",
+    "USE_NCCL": "include/nccl.h",
+    "USE_GLOO_WITH_OPENSSL": "include/openssl/ssl.h",
+}
 
 # A failed probe often leaves the option on, and switches one of these off.
 EVIDENCE = {
@@ -66,24 +74,26 @@ def omissions(build: Build) -> dict[str, str]:
     for option, header in _LIBRARIES.items():
         if not any((root / header).is_file() for root in build.tool_roots.values()):
             missing[option] = f"no locked toolchain has {header}"
-    if not build.cuda:
-        missing.pop("USE_MAGMA", None)
-    return missing
+    return {name: why for name, why in missing.items() if build.cuda or name not in _CUDA_BACK_ENDS}
 
 
 def cmake_options(build: Build, version: str) -> dict[str, str]:
+    if build.rocm:
+        raise TorchwheelError(
+            f"{build.row.name}: PyTorch's recipe does not hipify its source, so it cannot build "
+            "for ROCm. Build a CPU or CUDA variant."
+        )
     release, missing = not build.quick, omissions(build)
     switches = dict.fromkeys(_ALWAYS_ON, True) | dict.fromkeys(_ALWAYS_OFF, False)
     switches |= dict.fromkeys(_BACK_ENDS, release)
     switches |= {name: release and name not in missing for name in (*_SUBMODULES, *_LIBRARIES)}
-    switches |= dict.fromkeys(_CUDA_BACK_ENDS, release and build.cuda)
-    switches["USE_MAGMA"] &= build.cuda
+    switches |= {n: release and build.cuda and n not in missing for n in _CUDA_BACK_ENDS}
     switches["USE_CUDA"] = build.cuda
     switches["USE_STATIC_MKL"] = build.row.variant.mkl
     options = {name: "ON" if on else "OFF" for name, on in switches.items()} | {
         "TORCH_BUILD_VERSION": version,
         "EXTENSION_SUFFIX": build.extension_suffix,
-        "GLIBCXX_USE_CXX11_ABI": "1",
+        "GLIBCXX_USE_CXX11_ABI": str(int(build.row.variant.cxx11_abi)),
         "BLAS": "MKL" if build.row.variant.mkl else "Eigen",
         "INTEL_MKL_DIR": f"{ROOT}/tools/mkl",
         # sleef would clone TLFloat, and turns bare library names into paths that do not exist.

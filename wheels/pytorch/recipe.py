@@ -96,8 +96,9 @@ class PyTorch(Recipe):
         }
 
     def library(self, commit: str | None) -> Library:
+        abi = "cxx11-abi-" if self.build.row.variant.cxx11_abi else ""
         return Library(
-            file_name=f"libtorch-cxx11-abi-shared-with-deps-{self.version()}.zip",
+            file_name=f"libtorch-{abi}shared-with-deps-{self.version()}.zip",
             folder="libtorch",
             prefix_in_wheel="torch/",
             texts={

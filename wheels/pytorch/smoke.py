@@ -32,8 +32,9 @@ def check_version(name: str, version: str, commit: object) -> str:
     return version
 
 
-def check_cxx11_abi() -> None:
-    assert torch.compiled_with_cxx11_abi()
+def check_cxx11_abi(promised: bool) -> str:
+    assert torch.compiled_with_cxx11_abi() == promised
+    return "on" if promised else "off"
 
 
 def check_other_packages() -> None:
@@ -56,7 +57,7 @@ def checks(expected: dict[str, Any]) -> Iterator[tuple[str, Callable[[], object]
         "version",
         partial(check_version, expected["name"], expected["version"], expected["commit"]),
     )
-    yield "C++11 ABI", check_cxx11_abi
+    yield "C++11 ABI", partial(check_cxx11_abi, expected["cxx11_abi"])
     yield "autograd", partial(smoke_numerics.check_autograd, "cpu")
     yield "training", partial(smoke_numerics.check_training, "cpu")
     yield "linear algebra", partial(smoke_numerics.check_linear_algebra, "cpu")

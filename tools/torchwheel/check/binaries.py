@@ -5,6 +5,8 @@ import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from fnmatch import fnmatchcase
 
+from packaging.requirements import Requirement
+
 from torchwheel.errors import TorchwheelError
 from torchwheel.wheel import providers
 from torchwheel.wheel.audit import Finding, audit_installed
@@ -25,8 +27,19 @@ def installation_of(
         return any(fnmatchcase(library, glob) for glob in excluded)
 
     needed = {library for binary in binaries.values() for library in binary.needed}
-    external = providers.external_libraries(needed, wheel.requirements)
+    installed = [r for r in wheel.requirements if _is_for(r, policy.architecture)]
+    external = providers.external_libraries(needed, installed)
     return Installation(binaries, policy, external, is_assumed)
+
+
+def _is_for(requirement: Requirement, machine: str) -> bool:
+    """A wheel may carry another machine's requirements, to keep a release's metadata uniform."""
+    marker = requirement.marker
+    if not marker or "platform_machine" not in str(marker):
+        return True
+    linux = {"platform_machine": machine, "platform_system": "Linux", "sys_platform": "linux"}
+    extras = ["", *re.findall(r'extra == "([^"]*)"', str(marker))]
+    return any(marker.evaluate(linux | {"extra": extra}) for extra in extras)
 
 
 def check_binaries(

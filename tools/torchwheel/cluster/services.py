@@ -1,4 +1,4 @@
-"""What the cluster runs. Each service sees only the workers' root, and its own folder as /var."""
+"""What the cluster runs. Each service sees only the worker image, and its own folder as /var."""
 
 import os
 import socket
@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from torchwheel.cluster.assemble import USER_ID
+from torchwheel.image.worker import USER_ID
 
 WORKERS = ("worker1", "worker2")
 NAMES = ("postgresql", "buildgrid", *(n for w in WORKERS for n in (f"{w}-cache", w)))
@@ -59,6 +59,7 @@ def _worker(programs: Path, folder: Path, port: int) -> list[Service]:
     address = f"unix:/var/{_CACHE_SOCKET}"
     # The runner starts an action with the action's own environment, and none of this.
     settings = ["--setenv", "LD_LIBRARY_PATH", f"{_BUILDBOX}/lib/x86_64-linux-gnu"]
+    settings += ["--ro-bind", str(programs / "buildbox"), "/opt/buildbox"]
     # FUSE needs a device that most users may not open.
     settings += ["--setenv", "BUILDBOX_STAGER", "copy-or-link"]
     cache = [f"{_BUILDBOX}/bin/buildbox-casd", f"--bind={address}", f"--cas-remote={server}"]
@@ -90,5 +91,5 @@ def _confined(programs: Path, folder: Path, options: list[str], command: list[st
         *("--unshare-pid", "--unshare-ipc"),
         *("--ro-bind", str(programs / "root"), "/", "--bind", str(folder), "/var"),
         *("--proc", "/proc", "--dev", "/dev", "--bind", str(folder / "tmp"), "/tmp"),
-        *("--setenv", "PATH", "/usr/bin", *options, "--", *command),
+        *("--tmpfs", "/opt", "--setenv", "PATH", "/usr/bin", *options, "--", *command),
     ]

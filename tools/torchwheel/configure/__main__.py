@@ -24,7 +24,7 @@ from torchwheel.configure.request import SHARED_TOOLS, Request
 from torchwheel.configure.toolchain_headers import describe_headers
 from torchwheel.configure.tracing import Trace, Tracer
 from torchwheel.errors import exit_status
-from torchwheel.graph import ninja
+from torchwheel.graph import native, ninja
 from torchwheel.graph.model import Graph
 from torchwheel.graph.steps import Steps
 from torchwheel.lock.row import require_current
@@ -41,7 +41,7 @@ def main(request_file: str, result_folder: str) -> None:
     # The "~" makes CMake quote these paths on every machine, and not only on some.
     work = WorkFolder(result / "work~", tools)
     _copy_source(request, work)
-    tracer = Tracer(work, cmake.program(request, "clang", "cc"))
+    tracer = Tracer(work, request.program(request.native_clang, "cc"))
 
     with noting_reads(request.source_repository) as recipe_read:
         trace = cmake.configure(request, work, tracer)
@@ -53,6 +53,8 @@ def main(request_file: str, result_folder: str) -> None:
     runner = GeneratorRunner(request, work, tracer, graph, result)
     runner.run_all(steps.custom_commands(["build/all"]))
     install_trace = record_install_tree(request, work, tracer, graph, result)
+    if request.native_clang == native.KIND:
+        native.add_twins(graph)
 
     graph.save(result / "graph.json")
     (result / "headers.json").write_text(json.dumps(describe_headers(request, work, graph)))

@@ -9,7 +9,11 @@ from torchwheel.graph.paths import ROOT, Relocation
 
 # Where the toolchains keep their programs, and the libraries that programs built here load.
 _PATH = ("tools/cmake/bin", "tools/python/bin")
-LIBRARY_PATH = f"{ROOT}/tools/clang/run:{ROOT}/tools/clang/bundle"
+LIBRARY_PATH = ":".join(
+    f"{ROOT}/tools/{kind}/{folder}"
+    for kind in ("build_clang", "clang")
+    for folder in ("run", "bundle")
+)
 _LINES_SHOWN = 60
 
 

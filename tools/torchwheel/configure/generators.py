@@ -66,7 +66,7 @@ class GeneratorRunner:
 
     def _prepare(self, needs: set[str]) -> bool:
         """Builds the small programs among `needs`. False if something must wait for the build."""
-        programs = sorted(needs & self._parts.keys())
+        programs = sorted((needs & self._parts.keys()) | self._graph.running(needs))
         if (needs | self._graph.built_from(programs)) & self._unavailable:
             return False
         if not all(map(self._programs.is_small, programs)):
@@ -109,6 +109,7 @@ class GeneratorRunner:
         self._unavailable.update(generator.outputs)
 
     def _supplied(self, paths: set[str]) -> dict[str, str]:
+        paths = paths | self._graph.running(paths)  # No trace shows what the loader opens.
         return {
             path: path if path in self._parts else self._suppliers[path]
             for path in sorted(paths)
@@ -123,7 +124,11 @@ class GeneratorRunner:
         kinds = {kind for path in paths if (kind := tool_of(path)) in self._request.tools}
         # Every program looks for libraries in clang's folder, whose `run` group is always given.
         compiles = any(path.startswith("tools/clang/compile/") for path in paths)
-        kinds = kinds - {"clang"} | {"cmake"} | ({"clang"} if compiles else set())
+        kinds = (
+            kinds - {"clang", self._request.native_clang}
+            | {"cmake"}
+            | ({"clang"} if compiles else set())
+        )
         return sorted(kinds | {"site"} if "python" in kinds else kinds)
 
     def _same_with(self, tools: dict[str, Path]) -> bool:

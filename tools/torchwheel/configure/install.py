@@ -3,7 +3,6 @@
 import os
 from pathlib import Path
 
-from torchwheel.configure.cmake import program
 from torchwheel.configure.environment import WorkFolder
 from torchwheel.configure.replay import keep
 from torchwheel.configure.request import Request
@@ -33,7 +32,7 @@ def record_install_tree(
     staging = work.path / "staging"
     trace = tracer.run(
         "Reading the install rules",
-        [program(request, "cmake", "cmake"), "--install", f"{ROOT}/build"],
+        [request.program("cmake", "cmake"), "--install", f"{ROOT}/build"],
         {"CMAKE_INSTALL_MODE": "ABS_SYMLINK", "DESTDIR": str(staging)},
     )
     for path in sorted(trace.read & unbuilt.keys()):

@@ -1,12 +1,12 @@
 """Builds the small programs that custom commands run, ahead of the build."""
 
 import posixpath
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence, Set
 
-from torchwheel.configure.cmake import program
 from torchwheel.configure.environment import WorkFolder
 from torchwheel.configure.request import Request
 from torchwheel.configure.tracing import Tracer
+from torchwheel.graph import native
 from torchwheel.graph.model import Graph
 from torchwheel.graph.paths import ROOT
 
@@ -24,24 +24,29 @@ class SmallPrograms:
         self._commands = {
             link.output: [*link.arguments, "-o", f"{ROOT}/{link.output}"] for link in graph.links
         }
-        archiver = program(request, "clang", "ar")
+        archiver = request.program("clang", "ar")
         for archive in graph.archives:
             files = (f"{ROOT}/{path}" for path in (archive.output, *archive.objects))
             self._commands[archive.output] = [archiver, "qcsD", *files]
+        self._is_foreign = request.native_clang == native.KIND
         self._built: set[str] = set()
         self.read: set[str] = set()
 
     def is_small(self, path: str) -> bool:
         return len(self._graph.built_from([path]) & self._units.keys()) <= MAX_UNITS
 
-    def build(self, paths: Iterable[str]) -> None:
+    def build(self, paths: Sequence[str]) -> None:
+        twins = native.parts_of_programs(self._graph, paths) if self._is_foreign else set()
+        self._build(paths, twins)
+
+    def _build(self, paths: Iterable[str], twins: Set[str]) -> None:
         for path in paths:
             if path in self._parts and path not in self._built:
                 self._built.add(path)
-                self.build(self._parts[path])
-                self._make(path)
+                self._build(self._parts[path], twins)
+                self._make(path, is_twin=path in twins)
 
-    def _make(self, path: str) -> None:
+    def _make(self, path: str, is_twin: bool) -> None:
         file = self._work.path / path
         file.parent.mkdir(parents=True, exist_ok=True)
         if real := self._graph.aliases.get(path):
@@ -51,4 +56,5 @@ class SmallPrograms:
             command = [*unit.arguments, "-c", f"{ROOT}/{unit.source}", "-o", f"{ROOT}/{path}"]
         else:
             command = self._commands[path]
+        command = native.native_command(command) if is_twin else command
         self.read |= self._tracer.run(f"Building {path}", command, {}).read

@@ -6,6 +6,8 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+from torchwheel.graph import native
+from torchwheel.graph.paths import ROOT
 from torchwheel.matrix import Matrix, Row, load
 from torchwheel.recipe.base import Build, Recipe
 from torchwheel.recipe.loading import load_recipe
@@ -36,6 +38,9 @@ class Tool:
     def program(self, name: str) -> str:
         return str(self.description["programs"][name])
 
+    def has_program(self, name: str) -> bool:
+        return name in self.description["programs"]
+
 
 @dataclass(frozen=True)
 class Request:
@@ -58,6 +63,14 @@ class Request:
             tools={kind: Tool(Path(folder)) for kind, folder in data["tools"].items()},
             stamp=Stamp.read(data.get("stamp", {})),
         )
+
+    def program(self, kind: str, name: str) -> str:
+        return f"{ROOT}/tools/{kind}/{self.tools[kind].program(name)}"
+
+    @property
+    def native_clang(self) -> str:
+        """The kind whose programs the build machine can run."""
+        return native.KIND if native.KIND in self.tools else "clang"
 
     @cached_property
     def source_files(self) -> frozenset[str]:

@@ -52,8 +52,7 @@ def _summary(tool: Tool) -> dict[str, list[str]]:
 
 
 def _predefined(request: Request, work: WorkFolder, probe: tuple[str, ...]) -> dict[str, str]:
-    compiler = work.path / "tools/clang" / request.tools["clang"].program("cc")
-    command = [str(compiler), *probe, "-w", "-dM", "-E", "/dev/null"]
+    command = [request.program(probe[0], "cc"), *probe[1:], "-w", "-dM", "-E", "/dev/null"]
     lines = work.run("Asking the compiler for its macros", command, {}).splitlines()
     definitions = (line.removeprefix("#define ").partition(" ") for line in lines)
     return {name.partition("(")[0]: value for name, _, value in definitions}

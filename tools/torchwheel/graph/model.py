@@ -97,6 +97,14 @@ class Graph:
             pending.extend(new)
         return found
 
+    def running(self, paths: Iterable[str]) -> set[str]:
+        """Gives the programs among `paths`, and the libraries that they load, under each name."""
+        kinds = {link.output: link.kind for link in self.links}
+        kinds |= {alias: kinds[real] for alias, real in self.aliases.items() if real in kinds}
+        programs = [path for path in paths if kinds.get(path) == "executable"]
+        found = self.built_from(programs) & kinds.keys() if programs else set()
+        return found | {alias for alias, real in self.aliases.items() if real in found}
+
     def save(self, path: Path) -> None:
         path.write_text(json.dumps(self, default=vars))
 

@@ -5,15 +5,18 @@ import re
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from torchwheel.graph import native
 from torchwheel.graph.model import Unit
-from torchwheel.graph.paths import logical
+from torchwheel.graph.paths import logical, tool_of
 
 # In the order in which the compiler searches them.
 FOLDER_OPTIONS = ("-iquote", "-I", "-isystem", "-idirafter")
 _OPTION = re.compile(r"(-iquote|-isystem|-idirafter|-include|-imacros|-I|-D|-U)=?(.*)", re.DOTALL)
 _PASS_THROUGH = ("-Xclang", "-Xcompiler", "-Xcudafe", "-Xptxas", "-Xfatbin", "-Xcicc", "-mllvm")
 _SETS_MACROS = re.compile(r"-(m(?!llvm)|std=|O|f|pthread|ansi)")
-_LANGUAGE_NAMES = {"C": "c", "CXX": "c++", "ASM": "assembler-with-cpp", "CUDA": "c++"}
+_LANGUAGE_NAMES = {"C": "c", "CXX": "c++", "ASM": "assembler-with-cpp", "CUDA": "c++", "HIP": "c++"}
+# Each is preprocessed several times, with macros that no probe shows. With the kind that it needs.
+GPU_LANGUAGES = {"CUDA": "cuda", "HIP": "rocm"}
 
 
 class SearchFolder(NamedTuple):
@@ -33,15 +36,21 @@ class UnitCommand:
     forced: tuple[tuple[str, str], ...]  # -include and -imacros, each with its file.
 
     @functools.cached_property
+    def clang(self) -> str:
+        """The kind of toolchain that supplies the standard headers."""
+        return native.KIND if tool_of(self.compiler) == native.KIND else "clang"
+
+    @functools.cached_property
     def macro_probe(self) -> tuple[str, ...]:
-        """The flags that decide which macros the compiler defines by itself."""
+        """That kind, and the flags that decide which macros the compiler defines by itself."""
         passed_on = {index + 1 for index, flag in enumerate(self.flags) if flag in _PASS_THROUGH}
         flags = [
             flag
             for index, flag in enumerate(self.flags)
-            if _SETS_MACROS.match(flag) and index not in passed_on and self.language != "CUDA"
+            if _SETS_MACROS.match(flag) and index not in passed_on
         ]
-        return ("-x", _LANGUAGE_NAMES[self.language], *flags)
+        flags = [] if self.language in GPU_LANGUAGES else flags
+        return (self.clang, "-x", _LANGUAGE_NAMES[self.language], *flags)
 
 
 def parse_command(unit: Unit) -> UnitCommand:

@@ -1,6 +1,7 @@
 """Write the locks of each matrix and package list, or check that they are up to date."""
 
 import argparse
+import functools
 import os
 import sys
 from collections.abc import Mapping
@@ -72,11 +73,12 @@ def _resolve_all(
     requests: Mapping[Path, Request], args: argparse.Namespace, here: Path
 ) -> dict[Path, Lock]:
     locks = {}
+    answer = functools.cache(resolve)  # Many rows ask for the same packages.
     for path, request in requests.items():
         if args.upgrade or args.refresh or why_stale(path, request):
             print(f"Resolving {os.path.relpath(path, here)}", file=sys.stderr)
             try:
-                locks[path] = resolve(request, () if args.upgrade else _pins(path))
+                locks[path] = answer(request, () if args.upgrade else _pins(path))
             except TorchwheelError as error:
                 cause = describe(error)  # A mirror's address may hold a password.
                 raise TorchwheelError(f"{path}: {cause}\nNo lock was changed.") from error

@@ -38,7 +38,7 @@ async def _solve(
     request: CondaRequest, pins: Sequence[LockedFile], channel: str
 ) -> list[rattler.RepoDataRecord]:
     gateway = rattler.Gateway()
-    platforms = [rattler.Subdir("linux-64"), rattler.Subdir("noarch")]
+    platforms = [rattler.Subdir(request.subdir or "linux-64"), rattler.Subdir("noarch")]
     pinned_files = {pin.file for pin in pins}
     listings = await gateway.query(
         [channel], platforms, [pin.name for pin in pins], recursive=False

@@ -15,14 +15,19 @@ from torchwheel.matrix.model import Matrix, Variant
 def cuda_lock_path(variant: Variant) -> Path:
     """In the rules that this tool came with, whichever workspace it runs in."""
     rules = Path(__file__).resolve().parents[3]
-    return rules / "toolchains" / "cuda" / f"{variant.cuda_tag}.lock.json"
+    return rules / "toolchains" / "cuda" / f"{_stem(variant)}.lock.json"
+
+
+def _stem(variant: Variant) -> str:
+    platform = variant.runs_on
+    return f"{variant.cuda_tag}_{platform.machine}" if platform.is_foreign else variant.cuda_tag
 
 
 def check_cuda_pins(matrix: Matrix, variant: Variant, toolchain: Lock) -> None:
     """A variant may require only some of the toolchain's wheels, each at exactly its version."""
     linked = {_component(e.name): e for e in toolchain.files if e.registry == "pypi"}
     problems = []
-    for requirement in map(Requirement, variant.requirements):
+    for requirement in map(Requirement, filter(variant.runs_on.needs, variant.requirements)):
         name = canonicalize_name(requirement.name)
         entry = linked.get(_component(name))
         if entry and not (name == entry.name and _is_pinned(requirement, entry.version)):
@@ -32,7 +37,7 @@ def check_cuda_pins(matrix: Matrix, variant: Variant, toolchain: Lock) -> None:
         raise TorchwheelError(
             f"{matrix.path}: variants.{variant.name}.requirements disagree with the toolchain:\n"
             + "\n".join(problems)
-            + f"\nChange them, or the pins in toolchains/cuda/{variant.cuda_tag}.packages.yaml."
+            + f"\nChange them, or the pins in toolchains/cuda/{_stem(variant)}.packages.yaml."
         )
 
 

@@ -37,15 +37,19 @@ def resolve_debian(
 
 
 def _index_key(request: DebianPackage) -> tuple[str, str, str]:
-    return ("deb" if request.kind == "binary" else "deb-src", request.suite, request.component)
+    architecture = (request.architecture or "amd64") if request.kind == "binary" else "source"
+    return (architecture, request.suite, request.component)
 
 
 def _download_indexes(
     state: Path, requests: Sequence[DebianPackage], mirror: str
 ) -> dict[tuple[str, str, str], str | None]:
     keys = sorted({_index_key(request) for request in requests})
-    trust = f"[signed-by={_KEYRING}] " if _KEYRING.exists() else ""
-    lines = [f"{kind} {trust}{mirror} {suite} {component}\n" for kind, suite, component in keys]
+    trust = f" signed-by={_KEYRING}" if _KEYRING.exists() else ""
+    lines = [
+        f"{'deb-src' if arch == 'source' else 'deb'} [arch={arch}{trust}] {mirror} {suite} {part}\n"
+        for arch, suite, part in keys
+    ]
     (state / "sources.list").write_text("".join(lines))
     (state / "lists/partial").mkdir(parents=True)
     (state / "empty").mkdir()
@@ -68,11 +72,11 @@ def _download_indexes(
     )
     apt = ["apt-get", "--quiet", "--config-file", str(state / "apt.conf")]
     _run([*apt, "update"])
-    columns = "$(CREATED_BY) $(RELEASE) $(COMPONENT) $(FILENAME)"
+    columns = "$(CREATED_BY) $(ARCHITECTURE) $(RELEASE) $(COMPONENT) $(FILENAME)"
     indexes: dict[tuple[str, str, str], str | None] = dict.fromkeys(keys)
     for line in _run([*apt, "indextargets", "--no-release-info", "--format", columns]).splitlines():
-        target, suite, component, file = line.split(" ", 3)
-        key = ({"Packages": "deb", "Sources": "deb-src"}.get(target, ""), suite, component)
+        target, architecture, suite, component, file = line.split(" ", 4)
+        key = ({"Packages": architecture, "Sources": "source"}.get(target, ""), suite, component)
         # The host's settings decide whether apt keeps an index compressed.
         stored = sorted(Path(file).parent.glob(Path(file).name + "*"))
         if key in indexes and stored and not indexes[key]:

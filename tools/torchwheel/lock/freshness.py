@@ -12,7 +12,6 @@ from torchwheel.errors import TorchwheelError
 from torchwheel.fetch.locks import RELOCK_COMMAND
 from torchwheel.lock.lockfile import DamagedLockError, Lock, read_lock
 from torchwheel.lock.request import Request, conda_name, is_file_of
-from torchwheel.lock.target import applies
 
 
 def why_stale(path: Path, request: Request) -> str | None:
@@ -66,7 +65,7 @@ def _unanswered(request: Request, lock: Lock) -> Iterator[str]:
         for requirement in map(Requirement, request.pypi.requirements):
             version = versions.get(("pypi", canonicalize_name(requirement.name)))
             fits = version is not None and requirement.specifier.contains(version, prereleases=True)
-            if applies(requirement, request.pypi.python) and not fits:
+            if request.pypi.runs_on.needs(requirement, request.pypi.python) and not fits:
                 yield str(requirement)
     for package in request.debian:
         if not any(is_file_of(package, entry) for entry in lock.files):

@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from torchwheel.lock.request import CondaRequest, PypiRequest, Request
+from torchwheel.matrix import platforms
 from torchwheel.matrix.model import CondaPackage, DebianPackage, DebianSet, Matrix, Row
 
 
@@ -28,12 +29,15 @@ def row_locks(matrix: Matrix, row: Row) -> dict[Path, Request]:
     """The build requirements for the row's Python, and all that its wheel's test installs."""
     variant = row.variant
     installed = matrix.test_requirements + variant.requirements + variant.test_requirements
-    wanted = {f"build.{row.python_tag}": matrix.build_requirements, f"test.{row.name}": installed}
+    wanted = {
+        f"build.{row.python_tag}": (matrix.build_requirements, platforms.DEFAULT),
+        f"test.{row.name}": (installed, variant.platform),
+    }
     return {
         locks_folder(matrix) / f"{name}.lock.json": Request(
-            pypi=PypiRequest(row.python, tuple(sorted(set(requirements))))
+            pypi=PypiRequest(row.python, tuple(sorted(set(requirements))), platform=platform)
         )
-        for name, requirements in wanted.items()
+        for name, (requirements, platform) in wanted.items()
     }
 
 

@@ -21,11 +21,12 @@ from piptools.repositories import PyPIRepository
 from piptools.resolver import BacktrackingResolver
 
 from torchwheel.errors import TorchwheelError, exit_status
-from torchwheel.lock.target import PLATFORMS, marker_environment
+from torchwheel.matrix.names import python_tag
+from torchwheel.matrix.platforms import Platform
 
 
-def _repository(python: str, index: str, scratch: str) -> Any:
-    environment = marker_environment(python)
+def _repository(python: str, platform: Platform, index: str, scratch: str) -> Any:
+    environment = platform.marker_environment(python)
     version = tuple(int(part) for part in environment["python_full_version"].split("."))
     markers.default_environment = lambda: dict(environment)  # type: ignore[assignment, return-value]
 
@@ -37,8 +38,7 @@ def _repository(python: str, index: str, scratch: str) -> Any:
     repository.options.find_links = []
     repository.options.no_index = False
     command = repository.command
-    abi = f"cp{version[0]}{version[1]}"
-    target = TargetPython(list(PLATFORMS), version, abis=[abi], implementation="cp")
+    target = TargetPython(platform.installable_tags, version, [python_tag(python)], "cp")
     repository._finder = command._build_package_finder(
         repository.options, repository.session, target
     )
@@ -49,7 +49,7 @@ def _repository(python: str, index: str, scratch: str) -> Any:
 def _best_wheel(repository: Any, requirement: Any) -> dict[str, str]:
     found = repository.finder.find_best_candidate(requirement.name, requirement.specifier)
     if found.best_candidate is None:
-        raise TorchwheelError(f"the index has no manylinux_2_28 x86_64 wheel for {requirement.req}")
+        raise TorchwheelError(f"the index has no such wheel of {requirement.req}")
     link = found.best_candidate.link
     digest = link.hash if link.hash_name == "sha256" else repository._get_file_hash(link)
     return {
@@ -61,7 +61,7 @@ def _best_wheel(repository: Any, requirement: Any) -> dict[str, str]:
 
 
 def _resolve(job: dict[str, Any], scratch: str) -> list[dict[str, str]]:
-    repository = _repository(job["python"], job["index"], scratch)
+    repository = _repository(job["python"], Platform.of(job["platform"]), job["index"], scratch)
     requirements = [install_req_from_line(line) for line in job["requirements"]]
     pins = {name: install_req_from_line(f"{name}=={v}") for name, v in job["pins"].items()}
     pins = {name: pin for name, pin in pins.items() if _is_offered(repository, pin)}

@@ -14,17 +14,18 @@ from packaging.utils import canonicalize_name
 from torchwheel.errors import TorchwheelError
 from torchwheel.lock.lockfile import LockedFile
 from torchwheel.lock.request import PypiRequest
-from torchwheel.lock.target import applies
 
 
 def resolve_pypi(request: PypiRequest, pins: Sequence[LockedFile], index: str) -> list[LockedFile]:
     """The wheels for a request, keeping each version of `pins` that still exists and fits."""
-    wanted = [r for r in map(Requirement, request.requirements) if applies(r, request.python)]
+    asked = map(Requirement, request.requirements)
+    wanted = [r for r in asked if request.runs_on.needs(r, request.python)]
     if not wanted:
         return []
     job = {
         "index": index,
         "python": request.python,
+        "platform": request.platform,
         "requirements": [str(requirement) for requirement in wanted],
         "dependencies": request.dependencies,
         "pins": {pin.name: pin.version for pin in pins},
@@ -44,7 +45,7 @@ def resolve_pypi(request: PypiRequest, pins: Sequence[LockedFile], index: str) -
             lines = [line.strip().removeprefix("error: ") for line in child.stderr.splitlines()]
             reasons = [f"  {line}" for line in lines if line and "fast-deps" not in line]
             raise TorchwheelError(
-                f"pip-tools found no manylinux_2_28 wheels for Python {request.python}:\n"
+                f"pip-tools found no {request.platform} wheels for Python {request.python}:\n"
                 + "\n".join(reasons)
             )
         wheels = json.loads(answer.read_text())

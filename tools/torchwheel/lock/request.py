@@ -6,7 +6,11 @@ from dataclasses import asdict, dataclass
 from typing import Any
 
 from torchwheel.lock.lockfile import LockedFile
+from torchwheel.matrix import platforms
 from torchwheel.matrix.model import DebianKind, DebianPackage
+
+# A lock for the usual machine does not state it.
+_UNSTATED = (("architecture", ""), ("platform", platforms.DEFAULT), ("subdir", ""))
 
 
 @dataclass(frozen=True)
@@ -16,6 +20,7 @@ class CondaRequest:
     packages: tuple[str, ...]
     dependencies: bool = True
     omit: tuple[str, ...] = ()
+    subdir: str = ""  # Unless that is linux-64.
 
 
 @dataclass(frozen=True)
@@ -23,6 +28,11 @@ class PypiRequest:
     python: str
     requirements: tuple[str, ...]
     dependencies: bool = True
+    platform: str = platforms.DEFAULT
+
+    @property
+    def runs_on(self) -> platforms.Platform:
+        return platforms.Platform.of(self.platform)
 
 
 @dataclass(frozen=True)
@@ -32,7 +42,10 @@ class Request:
     debian: tuple[DebianPackage, ...] = ()
 
     def to_json(self) -> dict[str, Any]:
-        asked = {registry: part for registry, part in asdict(self).items() if part}
+        parts = asdict(
+            self, dict_factory=lambda pairs: dict(p for p in pairs if p not in _UNSTATED)
+        )
+        asked = {registry: part for registry, part in parts.items() if part}
         return dict(json.loads(json.dumps(asked)))
 
 
@@ -46,6 +59,10 @@ def is_file_of(package: DebianPackage, entry: LockedFile) -> bool:
         entry.registry == "debian"
         and (entry.name, debian_kind(entry.file)) == (package.name, package.kind)
         and package.version in ("", upstream_version(entry.version))
+        and (
+            package.kind != "binary"
+            or entry.file.endswith(("_all.deb", f"_{package.architecture or 'amd64'}.deb"))
+        )
     )
 
 

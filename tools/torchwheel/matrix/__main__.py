@@ -26,7 +26,9 @@ def main() -> None:
                 "python_tag": row.python_tag,
                 "variant": row.variant.name,
                 "cuda": row.variant.cuda_tag,
+                "rocm": row.variant.rocm_tag,
                 "mkl": row.variant.mkl,
+                "target": row.variant.runs_on.target,
             }
             for row in matrix.rows
         ],

@@ -12,16 +12,17 @@ def actions_matrix(matrix: Matrix, rows: Iterable[Row]) -> dict[str, list[dict[s
 
 def _entry(matrix: Matrix, row: Row) -> dict[str, str]:
     variant = row.variant
-    accelerator = f"cuda{variant.cuda}" if variant.cuda else "cpu"
-    extra = variant.name.removeprefix(variant.cuda_tag or "cpu").strip("_")
-    words = ("manywheel", f"py{row.python}", accelerator, extra)
+    kind = "cuda" if variant.cuda else "rocm" if variant.rocm else "cpu"
+    version, machine = variant.cuda or variant.rocm or "", variant.runs_on
+    extra = variant.name.removeprefix(variant.cuda_tag or variant.rocm_tag or "cpu").strip("_")
+    words = ("manywheel", f"py{row.python}", kind + version, extra)
     return {
         "python_version": row.python,
-        "gpu_arch_type": "cuda" if variant.cuda else "cpu",
-        "gpu_arch_version": variant.cuda or "",
-        "desired_cuda": variant.cuda_tag or "cpu",
+        "gpu_arch_type": f"{kind}-{machine.machine}" if machine.is_foreign else kind,
+        "gpu_arch_version": version,
+        "desired_cuda": variant.cuda_tag or kind + version,
         "use_split_build": str(variant.split),
-        "devtoolset": "cxx11-abi",
+        "devtoolset": "cxx11-abi" if variant.cxx11_abi else "",
         "package_type": "manywheel",
         "build_name": "-".join(filter(None, words)).replace(".", "_"),
         "pytorch_extra_install_requirements": " | ".join(variant.requirements),

@@ -33,11 +33,11 @@ def run(options: argparse.Namespace) -> None:
     if options.json:
         print(json.dumps(actions_matrix(matrix, rows)))
         return
-    table = [("Target", "Python", "CUDA", "Architectures", "Release")] + [
+    table = [("Target", "Python", "GPU", "Architectures", "Release")] + [
         (
             target_of(matrix.path, row.name),
             row.python,
-            row.variant.cuda or "-",
+            row.variant.cuda_tag or row.variant.rocm_tag or "-",
             ";".join(row.variant.architectures) or "-",
             "yes" if row in matrix.release_rows else "no",
         )

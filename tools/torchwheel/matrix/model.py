@@ -6,7 +6,8 @@ from pathlib import Path
 from typing import Literal
 
 from torchwheel.errors import TorchwheelError
-from torchwheel.matrix import names
+from torchwheel.matrix import names, platforms
+from torchwheel.matrix.accelerators import CUDA, ROCM
 from torchwheel.matrix.document import unknown
 
 DebianKind = Literal["binary", "orig", "packaging"]
@@ -25,6 +26,7 @@ class DebianPackage:
     suite: str
     component: str = "main"
     version: str = ""
+    architecture: str = ""  # Of a binary package, unless that is amd64.
 
 
 @dataclass(frozen=True)
@@ -86,16 +88,37 @@ class Variant:
     test_requirements: tuple[str, ...] = ()
     split: bool = False
     bundle_nvidia: bool = False
+    rocm: str | None = None
+    platform: str = platforms.DEFAULT
+    cxx11_abi: bool = True
+
+    @property
+    def runs_on(self) -> platforms.Platform:
+        return platforms.Platform.of(self.platform)
+
+    @property
+    def family(self) -> str:
+        """Its name without the machine, which its wheels' tag already gives."""
+        return self.name.removesuffix(f"_{self.runs_on.machine}")
 
     @property
     def local(self) -> str:
         """What its wheels' local version starts with."""
-        return names.local_form(self.name)
+        return names.local_form(self.family)
 
     @property
     def cuda_tag(self) -> str:
         """`cu126`, or nothing for a variant without CUDA."""
-        return names.cuda_tag(self.cuda) if self.cuda else ""
+        return CUDA.tag(self.cuda) if self.cuda else ""
+
+    @property
+    def bundles_gpu_libraries(self) -> bool:
+        """No index has ROCm's as wheels."""
+        return self.bundle_nvidia or self.rocm is not None
+
+    @property
+    def rocm_tag(self) -> str:
+        return ROCM.tag(self.rocm) if self.rocm else ""
 
 
 @dataclass(frozen=True)
@@ -149,7 +172,7 @@ class Matrix:
         return (self.path.resolve().parent / os.path.expanduser(name)).resolve()
 
     def variant_of(self, local: str | None) -> Variant | None:
-        """Gives the variant that a local version names."""
+        """Gives the variant that a local version names, for the first machine that has it."""
         found = (
             r.variant for r in self.rows if f"{local or ''}.".startswith(f"{r.variant.local}.")
         )

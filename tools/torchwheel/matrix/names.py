@@ -3,6 +3,7 @@
 import re
 
 from torchwheel.matrix.document import Value
+from torchwheel.matrix.platforms import Platform
 
 LABEL = r"[A-Za-z0-9]+([._-][A-Za-z0-9]+)*"
 
@@ -17,19 +18,23 @@ def read_repository(value: Value) -> str:
 
 
 def read_python(value: Value) -> str:
-    """`3.12` or `cp312`, as `3.12`."""
-    match = re.fullmatch(r"(?:3\.|cp3)([1-9][0-9]?)", value.text())
+    """`3.12` or `cp312`, as `3.12`. A final `t` marks the free-threaded build."""
+    match = re.fullmatch(r"(?:3\.|cp3)([1-9][0-9]?t?)", value.text())
     if not match:
         raise value.error(f"{value.text()!r} is not a Python version such as 3.12")
     return f"3.{match[1]}"
 
 
+def read_platform(value: Value) -> str:
+    try:
+        Platform.of(value.text())
+    except ValueError as error:
+        raise value.error(str(error)) from None
+    return value.text()
+
+
 def python_tag(python: str) -> str:
     return "cp" + python.replace(".", "")
-
-
-def cuda_tag(cuda: str) -> str:
-    return "cu" + cuda.replace(".", "")
 
 
 def read_conda_spec(value: Value) -> str:

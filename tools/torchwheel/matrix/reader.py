@@ -8,14 +8,12 @@ from torchwheel.matrix import document
 from torchwheel.matrix.destination_reader import read_destinations
 from torchwheel.matrix.document import Value, unknown
 from torchwheel.matrix.model import Matrix, Row, Upstream, Versioning
-from torchwheel.matrix.names import LABEL, local_form, python_tag, read_python, read_repository
+from torchwheel.matrix.names import LABEL, local_form, read_repository
 from torchwheel.matrix.requirements import read_requirements
 from torchwheel.matrix.source_reader import read_sources
-from torchwheel.matrix.variant_reader import read_variants
+from torchwheel.matrix.variant_reader import read_rows
 
 FORMAT = 1
-# Those with a lock under toolchains/python.
-PYTHONS = ("3.9", "3.10", "3.11", "3.12", "3.13")
 REQUIRED_KEYS = ("format", "sources", "pythons", "variants")
 OPTIONAL_KEYS = (
     *("recipe", "precompiled_headers", "build_requirements", "test_requirements"),
@@ -27,12 +25,7 @@ def load(path: Path | str) -> Matrix:
     """Reads and checks a matrix.yaml. It opens none of the files that the matrix names."""
     path = Path(path)
     fields = document.read(path, FORMAT).fields(REQUIRED_KEYS, OPTIONAL_KEYS)
-    pythons = _pythons(fields["pythons"])
-    rows = [
-        Row(f"{python_tag(python)}_{variant.name}", python, python_tag(python), variant)
-        for variant in read_variants(fields["variants"])
-        for python in pythons
-    ]
+    rows = read_rows(fields["variants"], fields["pythons"])
     if "exclude" in fields:
         excluded = _matching(fields["exclude"], rows)
         if not (rows := [row for row in rows if row not in excluded]):
@@ -73,17 +66,3 @@ def _upstream(value: Value) -> Upstream:
     fields = value.fields(["repository", "package"])
     package = fields["package"].matching(LABEL, "a distribution's name such as torch")
     return Upstream(read_repository(fields["repository"]), package)
-
-
-def _pythons(value: Value) -> list[str]:
-    pythons: list[str] = []
-    for item in value.items():
-        python = read_python(item)
-        if python not in PYTHONS:
-            raise item.error(unknown("Python", python, PYTHONS))
-        if python in pythons:
-            raise item.error(f"Python {python} is listed twice; keep one")
-        pythons.append(python)
-    if not pythons:
-        raise value.error(f"list at least one of {', '.join(PYTHONS)}")
-    return pythons

@@ -2,47 +2,73 @@
 
 import re
 
+from torchwheel.matrix import platforms
+from torchwheel.matrix.accelerators import CUDA, ROCM, Accelerator
 from torchwheel.matrix.document import Value, unknown
-from torchwheel.matrix.model import Variant
-from torchwheel.matrix.names import cuda_tag
+from torchwheel.matrix.model import Row, Variant
+from torchwheel.matrix.names import python_tag, read_platform, read_python
+from torchwheel.matrix.platforms import PYTHONS, Platform
 from torchwheel.matrix.requirements import read_requirements
 
-# Each CUDA with a lock under toolchains/cuda, and what its nvcc compiles for.
-CUDA_ARCHITECTURES = {
-    "12.6": (
-        *("5.0", "5.2", "5.3", "6.0", "6.1", "6.2", "7.0", "7.2", "7.5"),
-        *("8.0", "8.6", "8.7", "8.9", "9.0", "9.0a"),
-    ),
-}
 KEYS = (
-    *("cuda", "architectures", "mkl", "requirements", "test_requirements", "cmake_options"),
-    *("split", "bundle_nvidia"),
+    *("cuda", "rocm", "architectures", "platform", "cxx11_abi", "mkl"),
+    *("pythons", "requirements", "test_requirements", "cmake_options", "split", "bundle_nvidia"),
 )
 
 
-def read_variants(value: Value) -> list[Variant]:
-    variants = [_variant(key, body) for key, body in value.pairs()]
+def read_rows(value: Value, pythons: Value) -> list[Row]:
+    """`pythons` are those of a variant that names none."""
+    variants: dict[tuple[str, str], Variant] = {}
+    rows, usual = [], _pythons(pythons)
+    for key, body in value.pairs():
+        fields = body.fields([], KEYS)
+        variant = _variant(key, fields)
+        other = variants.setdefault((variant.local, variant.platform), variant)
+        if other is not variant:
+            raise key.error(f"its wheels would have the names of {other.name}'s; rename one")
+        rows += [
+            Row(f"{python_tag(python)}_{variant.name}", python, python_tag(python), variant)
+            for python in (_pythons(fields["pythons"]) if "pythons" in fields else usual)
+        ]
     if not variants:
         raise value.error("name at least one variant, such as `cpu: {}`")
-    return variants
+    return rows
 
 
-def _variant(key: Value, body: Value) -> Variant:
+def _pythons(value: Value) -> list[str]:
+    pythons: list[str] = []
+    for item in value.items():
+        python = read_python(item)
+        if python not in PYTHONS:
+            raise item.error(unknown("Python", python, PYTHONS))
+        if python in pythons:
+            raise item.error(f"Python {python} is listed twice; keep one")
+        pythons.append(python)
+    if not pythons:
+        raise value.error(f"list at least one of {', '.join(PYTHONS)}")
+    return pythons
+
+
+def _variant(key: Value, fields: dict[str, Value]) -> Variant:
     name = key.matching(
         r"[a-z][a-z0-9]*(_[a-z0-9]+)*", "a variant's name (a-z, 0-9 and '_', such as cpu or cu126)"
     )
-    fields = body.fields([], KEYS)
-    cuda = _cuda(key, fields.get("cuda"))
-    if cuda and "architectures" not in fields:
-        raise key.error(f"{name} uses CUDA, so it needs `architectures`, such as 8.6;9.0+PTX")
-    if not cuda and "architectures" in fields:
-        raise fields["architectures"].error("only a variant with `cuda` has architectures")
+    tag, platform = _platform(key, fields.get("platform"))
+    cuda, rocm = (kind.read_version(key, fields.get(kind.key)) for kind in (CUDA, ROCM))
+    if cuda and rocm:
+        raise key.error(f"{name} uses both CUDA and ROCm; make two variants")
+    architectures = _architectures(key, fields, ROCM if rocm else CUDA, cuda or rocm, platform)
+    mkl = "mkl" in fields and fields["mkl"].boolean()
+    if mkl and platform.is_foreign:
+        raise fields["mkl"].error(f"there is no MKL for {platform.machine}; remove this")
     options = fields["cmake_options"].pairs() if "cmake_options" in fields else []
     requirements = read_requirements(fields.get("requirements"))
     bundle_nvidia = "bundle_nvidia" in fields and fields["bundle_nvidia"].boolean()
     if bundle_nvidia and not cuda:
         raise fields["bundle_nvidia"].error("only a variant with `cuda` has NVIDIA's libraries")
-    if bundle_nvidia and any(re.match(r"(?i)nvidia[-_.]", text) for text in requirements):
+    if bundle_nvidia and any(
+        re.match(r"(?i)nvidia[-_.]", text) and platform.needs(text) for text in requirements
+    ):
         raise fields["bundle_nvidia"].error(
             "the wheel would both hold and require NVIDIA's libraries; "
             "take the nvidia wheels out of `requirements`"
@@ -50,9 +76,9 @@ def _variant(key: Value, body: Value) -> Variant:
     return Variant(
         name=name,
         cuda=cuda,
-        architectures=_architectures(fields["architectures"], cuda) if cuda else (),
+        architectures=architectures,
         requirements=requirements,
-        mkl="mkl" in fields and fields["mkl"].boolean(),
+        mkl=mkl,
         cmake_options={
             option.matching(r"[A-Za-z_][\w.+-]*", "the name of a CMake variable"): setting.text()
             for option, setting in options
@@ -60,40 +86,49 @@ def _variant(key: Value, body: Value) -> Variant:
         test_requirements=read_requirements(fields.get("test_requirements")),
         split="split" in fields and fields["split"].boolean(),
         bundle_nvidia=bundle_nvidia,
+        rocm=rocm,
+        platform=tag,
+        cxx11_abi=_cxx11_abi(fields.get("cxx11_abi"), platform),
     )
 
 
-def _cuda(key: Value, value: Value | None) -> str | None:
-    """The variant's CUDA. Its name ends up in the wheel's version, so it must not say another."""
+def _platform(key: Value, value: Value | None) -> tuple[str, Platform]:
     name = key.text()
-    names_a_cuda = re.fullmatch(r"cu\d+", name) is not None
-    if value is None:
-        return _cuda_version(key) if names_a_cuda else None
-    cuda = _cuda_version(value)
-    if name == "cpu" or (names_a_cuda and name != cuda_tag(cuda)):
+    named = next((m for m in platforms.MACHINES if name.endswith(f"_{m}")), None)
+    machine, glibc = platforms.TARGETS[named or platforms.BUILD_MACHINE]
+    tag = read_platform(value) if value else f"manylinux_2_{glibc}_{machine}"
+    platform = Platform.of(tag)
+    if named not in (None, platform.machine):
+        raise key.error(f"a variant named {name} cannot be for {platform.machine}; rename it")
+    return tag, platform
+
+
+def _cxx11_abi(value: Value | None, platform: Platform) -> bool:
+    is_possible = platform.glibc >= platforms.FIRST_GLIBC_WITH_CXX11_ABI
+    if value and value.boolean() and not is_possible:
         raise value.error(
-            f"a variant named {name} cannot use CUDA {cuda}; name it {cuda_tag(cuda)}"
+            f"systems with glibc 2.{platform.glibc} have only the old C++ ABI; "
+            "remove this, or choose a later platform"
         )
-    return cuda
+    return value.boolean() if value else is_possible
 
 
-def _cuda_version(value: Value) -> str:
-    spellings = {text: cuda for cuda in CUDA_ARCHITECTURES for text in (cuda, cuda_tag(cuda))}
-    return spellings[value.choice(spellings, "CUDA version")]
-
-
-def _architectures(value: Value, cuda: str) -> tuple[str, ...]:
-    valid = CUDA_ARCHITECTURES[cuda]
-    found: dict[str, str] = {}
-    for item in value.items():
-        for word in re.findall(r"[^\s;,]+", item.text()):
-            number = re.sub(r"\+ptx$", "", word, flags=re.IGNORECASE)
-            if number not in valid:
-                message = unknown(f"CUDA {cuda} architecture", word, valid)
-                raise item.error(f"{message}, each with or without +PTX")
-            if number in found:
-                raise item.error(f"architecture {number} is listed twice; keep one")
-            found[number] = number if number == word else f"{number}+PTX"
-    if not found:
-        raise value.error("list at least one architecture, such as 8.6")
-    return tuple(found.values())
+def _architectures(
+    key: Value, fields: dict[str, Value], kind: Accelerator, version: str | None, platform: Platform
+) -> tuple[str, ...]:
+    value = fields.get("architectures")
+    if not version:
+        if value:
+            raise value.error("only a variant with `cuda` or `rocm` has architectures")
+        return ()
+    if platform.is_foreign and (version, platform.machine) not in kind.on_other_machines:
+        others = [v for v, machine in kind.on_other_machines if machine == platform.machine]
+        raise key.error(
+            f"there is no {kind.title} {version} toolchain for {platform.machine}. "
+            f"Versions that have one: {', '.join(others) or 'none'}"
+        )
+    if not value:
+        raise key.error(
+            f"{key.text()} uses {kind.title}, so it needs `architectures`, such as {kind.example}"
+        )
+    return kind.read_architectures(value, version)

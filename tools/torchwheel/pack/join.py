@@ -12,7 +12,7 @@ from typing import Any
 from torchwheel.check.wheels import check
 from torchwheel.errors import TorchwheelError, exit_status
 from torchwheel.pack.part import open_part
-from torchwheel.pack.spec import PLATFORM_TAG, PROVENANCE_SUFFIX, Spec
+from torchwheel.pack.spec import PROVENANCE_SUFFIX, Spec
 from torchwheel.wheel.archive import Content, Copied, write_wheel
 from torchwheel.wheel.audit import Finding, audit
 from torchwheel.wheel.names import check_member_names
@@ -56,7 +56,7 @@ def _findings(spec: Spec, packed: Path) -> list[Finding]:
         return check([packed], beside=list(map(Path, spec.beside)))[packed]
     with open_members(packed) as members, tempfile.TemporaryDirectory() as folder:
         _, binaries = read_members(packed, members, Path(folder))
-        return audit(binaries, load_policy(PLATFORM_TAG), {})
+        return audit(binaries, load_policy(spec.platform), {})
 
 
 def _statement(subject: Path, predicate: Mapping[str, Any]) -> dict[str, Any]:

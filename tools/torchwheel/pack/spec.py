@@ -3,7 +3,6 @@
 from dataclasses import dataclass, field
 from typing import Any
 
-PLATFORM_TAG = "manylinux_2_28_x86_64"
 PROVENANCE_SUFFIX = ".provenance.json"
 
 
@@ -18,5 +17,6 @@ class Spec:
     beside: list[str] = field(default_factory=list)
     # An archive takes the members with the first prefix, and gives them the second.
     move: tuple[str, str] = ("", "")
+    platform: str = ""  # The tag that an archive's binaries are held to.
     # The predicate of a SLSA statement. Debug symbols have none, and are not audited.
     provenance: dict[str, Any] | None = None

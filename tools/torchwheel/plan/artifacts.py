@@ -37,8 +37,9 @@ class Artifacts:
 
     def path_from(self, path: str, supplier: str) -> str:
         """Gives a file as `supplier` left it, which a later step may have overwritten."""
-        if supplier == path and path not in self.tree.suppliers:
-            return self.path(path)
+        is_twin = supplier != path and (supplier in self.built or supplier in self.graph.aliases)
+        if is_twin or (supplier == path and path not in self.tree.suppliers):
+            return self.path(supplier)
         return (
             f"{self.layer(f'{CONFIGURED}:{path}' if supplier == CONFIGURED else supplier)}/{path}"
         )
@@ -64,8 +65,8 @@ class Artifacts:
         kinds = (group.partition(".")[0] for group in groups)
         # A site's packages are locked for one Python.
         kinds = (kind.replace("site", "python") for kind in kinds)
-        versions = [self.request.tools[kind].description["version"] for kind in kinds]
-        return groups + versions
+        descriptions = (self.request.tools[kind].description for kind in kinds)
+        return groups + [each["version"] + each["flavour"] for each in descriptions]
 
     def shared_kind(self, kind: str) -> str:
         return kind if self.graph.generators_need_row_python else SHARED_TOOLS.get(kind, kind)

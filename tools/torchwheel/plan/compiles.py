@@ -12,8 +12,7 @@ from torchwheel.plan.precompiled import Precompiled, PrecompiledChooser
 from torchwheel.scan.macro_use import MacroUse
 from torchwheel.scan.scanner import Closure, Scanner
 
-_MNEMONICS = {"C": "CCompile", "CXX": "CxxCompile", "ASM": "AsmCompile", "CUDA": "CudaCompile"}
-_MEGABYTES = {"C": 500, "CXX": 1500, "ASM": 500, "CUDA": 3000}
+_MEGABYTES = {"C": 500, "CXX": 1500, "ASM": 500, "CUDA": 3000, "HIP": 3000}
 _WARNING = re.compile(r"-W(?![alp],).*|-w|-pedantic.*")
 # Actions run with this as PWD, so that clang records the same paths in every sandbox.
 _CURRENT_FOLDER = "/proc/self/cwd"
@@ -50,6 +49,9 @@ class CompilePlanner:
         own = []
         if unit.language == "CUDA":
             own = self._reproducible_nvcc(unit, normal)
+        elif unit.language == "HIP":
+            # By default clang names a unit after its absolute path.
+            own = [f"-cuid={posixpath.basename(output_folder(unit.output))}"]
         elif precompiled := self._chosen.get(unit.output):
             header, binary = self._plan_precompiled(precompiled, unit)
             normal.inputs |= {header, binary}
@@ -64,7 +66,7 @@ class CompilePlanner:
         name = posixpath.basename(unit.source) + ".o"
         megabytes = artifacts.request.recipe.unit_memory(unit.source) or _MEGABYTES[unit.language]
         message = f"Compiling {unit.source.removeprefix('source/')}"
-        mnemonic = "Torch" + _MNEMONICS[unit.language]
+        mnemonic = f"Torch{unit.language.title()}Compile"
         output = self._add(
             mnemonic, message, command, normal, [*own, "-c", source], name, megabytes
         )

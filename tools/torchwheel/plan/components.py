@@ -38,12 +38,13 @@ class Components:
     def of_toolchain(self, kind: str, bundled: Iterable[str]) -> list[Component]:
         """Gives the packages that a toolchain copies into its outputs, and the `bundled` ones."""
         description = self._request.tools[kind].description
-        pins = {pin["name"]: pin for pin in description["pins"]}
+        # What a user supplied has no version.
+        pins = {pin["name"]: pin for pin in description["pins"] if "version" in pin}
         return [
             Component(
                 package,
                 f"toolchains/{package}",
-                pins[package],
+                pins.get(package),
                 {f"LICENSE.{package}": f"tools/{kind}/{description['licences'][package]}"},
             )
             for package in sorted({*description.get("embedded", ()), *bundled})

@@ -12,6 +12,7 @@ _MEGABYTES = 1000
 _GROUPS = {
     "clang": ["clang.link"],
     "cuda": ["cuda.compile", "cuda.nvcc", "cuda.run", "cuda.link"],
+    "rocm": ["rocm.compile", "rocm.hipcc", "rocm.link"],
     "mkl": ["mkl.compile", "mkl.link"],
 }
 
@@ -20,7 +21,8 @@ def plan_generator(artifacts: Artifacts, generator: Generator) -> str:
     inputs = {path: artifacts.path_from(path, who) for path, who in generator.inputs.items()}
     kinds = {kind: artifacts.shared_kind(kind) for kind in generator.tools}
     groups = [g for kind in kinds.values() for g in _GROUPS.get(kind, [f"{kind}.run"])]
-    groups += ["clang.run", "clang.bundle"]
+    native = artifacts.request.native_clang
+    groups += [f"{native}.run", f"{native}.bundle"]
     # The lists of source inputs and of outputs stay out of the path. A new one would otherwise
     # move every output, and so recompile the users of files that did not change.
     made = sorted(file for path, file in inputs.items() if generator.inputs[path] != PRISTINE)
@@ -32,7 +34,7 @@ def plan_generator(artifacts: Artifacts, generator: Generator) -> str:
         "generator": vars(dataclasses.replace(generator, name=min(generator.outputs), target=""))
         | {"inputs": {path: who and "made" for path, who in generator.inputs.items()}},
         "inputs": inputs,
-        "tools": {kind: MARK + name for kind, name in (kinds | {"clang": "clang"}).items()},
+        "tools": {kind: MARK + name for kind, name in (kinds | {native: native}).items()},
         "output": folder,
     }
     specification_file = artifacts.write("generator.json", json.dumps(specification))

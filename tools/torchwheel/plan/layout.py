@@ -2,10 +2,11 @@
 
 import posixpath
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 
 from torchwheel.configure.request import Request
 from torchwheel.graph.model import Graph, Link
+from torchwheel.wheel.rocm_data import files_for
 
 BUNDLE = "bundle/"
 _USES_OPENMP = re.compile(r"-fopenmp(=libomp)?|-lomp|.*/libomp\.so")
@@ -23,7 +24,7 @@ class Layout:
         self._graph = graph
         self.bundled = {
             BUNDLE + soname: (kind, library)
-            for kind in ("clang", "cuda")
+            for kind in ("clang", "cuda", "rocm")
             if kind in request.tools
             for soname, library in request.tools[kind].description["bundle"].items()
         }
@@ -35,11 +36,11 @@ class Layout:
         self.needed = self.built_from(possible)
         links = [link for link in graph.links if link.output in self.needed]
         clang = {path for path, (kind, _) in self.bundled.items() if kind == "clang"}
-        self._nvidia = self.bundled.keys() - clang
-        unused = self._nvidia - self._loaded_by(links)
+        self._gpu = self.bundled.keys() - clang
+        unused = self._gpu - self._loaded_by(links, request.build.architectures)
         unused |= set() if any(map(uses_openmp, links)) else clang
         self.self_contained = {m: path for m, path in possible.items() if path not in unused}
-        left_out = set() if request.row.variant.bundle_nvidia else self._nvidia
+        left_out = set() if request.row.variant.bundles_gpu_libraries else self._gpu
         self.wheel = {m: path for m, path in self.self_contained.items() if path not in left_out}
 
     def real(self, path: str) -> str:
@@ -54,15 +55,16 @@ class Layout:
     def folders(self, path: str) -> list[str]:
         return self._folders.get(path, [])
 
-    def nvidia_folders(self) -> list[str]:
-        """Gives where NVIDIA's libraries lie if they are shipped."""
-        return sorted({folder for path in self._nvidia for folder in self.folders(path)})
+    def gpu_folders(self) -> list[str]:
+        """Gives where the GPU's libraries lie if they are shipped."""
+        return sorted({folder for path in self._gpu for folder in self.folders(path)})
 
-    def _loaded_by(self, links: Iterable[Link]) -> set[str]:
+    def _loaded_by(self, links: Iterable[Link], architectures: Collection[str]) -> set[str]:
         arguments = {argument for link in links for argument in link.arguments}
         named = {f"{BUNDLE}lib{name}" for a in arguments for name in _LIBRARY.findall(a)}
-        loaded = [path for path in self._nvidia if path.partition(".so")[0] in named]
+        loaded = [path for path in self._gpu if path.partition(".so")[0] in named]
         for path in loaded:
-            further = (BUNDLE + soname for soname in self.bundled[path][1]["loads"])
-            loaded += [other for other in further if other not in loaded]
+            library = self.bundled[path][1]
+            further = files_for(architectures, path.removeprefix(BUNDLE), library["loads"])
+            loaded += sorted({BUNDLE + name for name in further}.difference(loaded))
         return set(loaded)

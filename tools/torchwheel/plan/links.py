@@ -30,7 +30,8 @@ class LinkPlanner:
         program = f"{MARK}clang/{artifacts.request.tools['clang'].program('ar')}"
         output = f"{output_folder(archive.output, objects)}/{posixpath.basename(archive.output)}"
         arguments = [["qcsD", output, *objects]]
-        return self._add("archive", archive.target, program, arguments, set(objects), set(), output)
+        inputs = set(objects)
+        return self._add("archive", archive.target, program, arguments, inputs, {"clang"}, output)
 
     def plan_link(self, link: Link) -> str:
         artifacts = self._artifacts
@@ -45,11 +46,12 @@ class LinkPlanner:
         # Only the interpreter may supply symbols; packing checks the binaries that use it.
         if link.kind != "executable" and not any(map(self._reaches_python, link.dependencies)):
             arguments.append("-Wl,-z,defs")
-        if search_path := self._search_path(link, kept, "cuda" in tools):
+        if search_path := self._search_path(link, kept, tools):
             # RPATH, unlike RUNPATH, outranks LD_LIBRARY_PATH and serves indirect dependencies.
             arguments += ["-Wl,--disable-new-dtags", "-Xlinker", f"-rpath={search_path}"]
-        program = artifacts.tool(logical(link.arguments[0]))
-        identity = artifacts.tool_identity(sorted(tools))
+        driver = logical(link.arguments[0])
+        program, identity = artifacts.tool(driver), artifacts.tool_identity(sorted(tools))
+        tools.add(tool_of(driver) or "clang")
         folder = output_folder(link.output, program, arguments, identity)
         output = f"{folder}/{posixpath.basename(link.output)}"
         runs = [arguments, ["-o", output]]
@@ -65,7 +67,7 @@ class LinkPlanner:
         tools: set[str],
         output: str,
     ) -> str:
-        groups = [f"{k}.{'run' if k == 'python' else 'link'}" for k in sorted(tools | {"clang"})]
+        groups = [f"{k}.{'run' if k == 'python' else 'link'}" for k in sorted(tools)]
         verb = "Archiving" if kind == "archive" else "Linking"
         self._artifacts.plan.actions.append(
             Action(
@@ -101,17 +103,17 @@ class LinkPlanner:
         objects = self._archives[path].objects if path in self._archives else [path]
         return any(map(self._uses_python, objects))
 
-    def _search_path(self, link: Link, arguments: list[str], uses_cuda: bool) -> str:
+    def _search_path(self, link: Link, arguments: list[str], tools: set[str]) -> str:
         layout, request = self._layout, self._artifacts.request
         named = (logical(part) for argument in arguments for part in argument.split(","))
         libraries = [path for path in map(layout.real, named) if path in self._links]
         if uses_openmp(link):
             libraries.append(f"{BUNDLE}libomp.so")
         folders = [folder for path in libraries for folder in layout.folders(path)[:1]]
-        if uses_cuda:
+        if tools & {"cuda", "rocm"}:
             # The library archive takes the same binaries, and its own copies must come first.
-            folders += layout.nvidia_folders()
-        if uses_cuda and not request.row.variant.bundle_nvidia:
+            folders += layout.gpu_folders()
+        if "cuda" in tools and not request.row.variant.bundle_nvidia:
             # All of them, since some are only opened at run time.
             folders += request.tools["cuda"].description["wheel_libraries"].values()
         entries = (

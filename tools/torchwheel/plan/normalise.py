@@ -4,7 +4,7 @@ import posixpath
 import re
 from dataclasses import dataclass
 
-from torchwheel.configure.cmake import UNOPTIMISED_DEVICE_CODE
+from torchwheel.configure.toolchain_options import UNOPTIMISED_DEVICE_CODE
 from torchwheel.errors import TorchwheelError
 from torchwheel.graph.model import PRISTINE, Unit
 from torchwheel.graph.paths import tool_of
@@ -48,13 +48,18 @@ class Normaliser:
         prefixes = [f"{SOURCE}/source/=", *(f"{layer}/=" for layer in sorted(layers))]
         prefixes += [f"{MARK}{kind}/={kind}/" for kind in tools]
         groups = [f"{kind}.compile" for kind in tools]
+        if command.language == "CUDA":
+            groups += ["cuda.nvcc", "cuda.run"]
+            groups += ["clang.nvcc"] if artifacts.request.tools["cuda"].has_program("host") else []
+        elif command.language == "HIP":
+            groups.append("rocm.hipcc")
         return Normalised(
             flags=flags,
             macros=self._macros(command, closure),
             folders=self._folders(command, closure),
             prefix_maps=[f"-ffile-prefix-map={prefix}" for prefix in prefixes],
             inputs=named_inputs.union(map(artifacts.path, files)),
-            tools=[*groups, "cuda.nvcc", "cuda.run"] if command.language == "CUDA" else groups,
+            tools=groups,
         )
 
     def _translated_flags(self, command: UnitCommand) -> tuple[list[str], set[str], set[str]]:

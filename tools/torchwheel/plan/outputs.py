@@ -6,7 +6,7 @@ from collections.abc import Mapping
 
 from torchwheel.configure import cmake
 from torchwheel.graph.paths import ROOT, tool_of
-from torchwheel.pack.spec import PLATFORM_TAG, PROVENANCE_SUFFIX, Spec
+from torchwheel.pack.spec import PROVENANCE_SUFFIX, Spec
 from torchwheel.plan.artifacts import Artifacts
 from torchwheel.plan.attestations import provenance, sbom_text
 from torchwheel.plan.components import Component, Components
@@ -18,6 +18,7 @@ from torchwheel.scan.scanner import Closure
 from torchwheel.wheel.model import ANY_PYTHON, Distribution, wheel_filename
 
 _MEGABYTES = 1500
+_PROMISED = ("bundle_nvidia", "cuda", "cxx11_abi", "platform", "rocm")
 _PYTHON_FILE = re.compile(r".*(\.pyi?|/py\.typed)")
 _LEGAL_FILE = re.compile(r"(?i)licen[cs]e|notice|sboms/")
 
@@ -28,6 +29,7 @@ class OutputPlanner:
     ) -> None:
         self._artifacts, self._layout, self._closures = artifacts, layout, closures
         self._request, self._plan = artifacts.request, artifacts.plan
+        self._platform = self._request.row.variant.platform
         self._links = {link.output: link for link in artifacts.graph.links}
         self._native = {m for m, path in layout.self_contained.items() if self._is_native(m, path)}
         self._parts = PartPlanner(artifacts, layout, self._native)
@@ -40,7 +42,7 @@ class OutputPlanner:
     def plan(self) -> None:
         request, plan, members = self._request, self._plan, self._layout.wheel
         wheels = self._wheels()
-        symbols = wheel_filename(self._distribution, request.row.python_tag, PLATFORM_TAG)
+        symbols = wheel_filename(self._distribution, request.row.python_tag, self._platform)
         symbols = symbols.removesuffix(".whl") + ".debug.zip"
         library = self._library()
         expectations = {
@@ -50,8 +52,7 @@ class OutputPlanner:
             "profile": request.profile,
             "features": cmake.features(request),
             "architectures": request.build.architectures,
-            "cuda": request.row.variant.cuda,
-            "bundle_nvidia": request.row.variant.bundle_nvidia,
+            **{name: getattr(request.row.variant, name) for name in _PROMISED},
         }
         plan.results = {
             "wheels": wheels,
@@ -93,7 +94,7 @@ class OutputPlanner:
         self, distribution: Distribution, python: str, members: dict[str, str], beside: list[str]
     ) -> str:
         texts, files = self._described(distribution, members)
-        texts |= distribution.generated_files(python, PLATFORM_TAG)
+        texts |= distribution.generated_files(python, self._platform)
         edited = {member: text for member, text in self._edited.items() if member in members}
         spec = Spec(
             parts=self._parts.contents({m: p for m, p in members.items() if m not in edited}),
@@ -103,7 +104,7 @@ class OutputPlanner:
             beside=beside,
             provenance=provenance(self._request, has_python=python != ANY_PYTHON),
         )
-        name = wheel_filename(distribution, python, PLATFORM_TAG)
+        name = wheel_filename(distribution, python, self._platform)
         return self._pack(name, spec, is_shared=python == ANY_PYTHON)
 
     def _library(self) -> str:
@@ -117,6 +118,7 @@ class OutputPlanner:
             parts=self._parts.contents(members),
             texts=_under(library.folder, texts | dict(library.texts)),
             files=_under(library.folder, files),
+            platform=self._platform,
             move=(library.prefix_in_wheel, f"{library.folder}/"),
             provenance=provenance(self._request, has_python=False),
         )

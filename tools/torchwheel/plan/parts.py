@@ -30,7 +30,8 @@ class PartPlanner:
             if real in self._links:
                 binaries[real].append(member)
             elif real in self._layout.bundled:
-                others[real][member] = real
+                # Each library is a part, and so is each folder of their data.
+                others[real if real.count("/") == 1 else posixpath.dirname(real)][member] = real
             else:
                 is_source = self._artifacts.path(real).startswith(SOURCE)
                 others[member in self._native, is_source][member] = real

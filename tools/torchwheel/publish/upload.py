@@ -45,7 +45,7 @@ class Upload:
     def read(cls, path: Path, matrix: Matrix | None, channel: str, tag: str | None) -> "Upload":
         project, version, _, _ = parse_wheel_filename(path.name)
         named = matrix and matrix.variant_of(version.local)
-        variant = named.name if named else (version.local or _NO_VARIANT).partition(".")[0]
+        variant = named.family if named else (version.local or _NO_VARIANT).partition(".")[0]
         with open_members(path) as members:
             name = next(n for n in members if re.fullmatch(r"[^/]+\.dist-info/METADATA", n))
             metadata = b"".join(members[name].content())

@@ -25,6 +25,10 @@ class Build:
         return self.row.variant.cuda is not None
 
     @property
+    def rocm(self) -> bool:
+        return self.row.variant.rocm is not None
+
+    @property
     def architectures(self) -> tuple[str, ...]:
         architectures = self.row.variant.architectures
         return architectures[:1] if self.quick else architectures
@@ -57,8 +61,9 @@ class Recipe:
 
     def cmake_options(self) -> dict[str, str]:
         """An option that is ON here must still be true when configure ends."""
-        cuda = {"USE_CUDA": "ON"} if self.build.cuda else {}
-        return pyproject.cmake_defines(self.build.source, self.build.stamp.version) | cuda
+        used = {"USE_CUDA": self.build.cuda, "USE_ROCM": self.build.rocm}
+        gpu = {name: "ON" for name, is_used in used.items() if is_used}
+        return pyproject.cmake_defines(self.build.source, self.build.stamp.version) | gpu
 
     def feature_evidence(self) -> Mapping[str, Sequence[str]]:
         """For an option, the other CMake variables that must be true if it is on."""

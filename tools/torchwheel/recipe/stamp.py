@@ -41,7 +41,7 @@ def row_version(
     version = parse_version(base)
     words = version.local.split(".") if version.local else []
     if named := matrix.variant_of(version.local):
-        if named != variant:
+        if named.local != variant.local:
             raise TorchwheelError(
                 f"The version {base} is that of {named.name}, and the build is of {variant.name}. "
                 f"Give {version.public}: each variant adds its own suffix."

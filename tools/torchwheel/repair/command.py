@@ -2,6 +2,7 @@
 
 import argparse
 import os
+import re
 from pathlib import Path
 
 from torchwheel.errors import TorchwheelError
@@ -11,6 +12,7 @@ from torchwheel.wheel.headers import with_header
 from torchwheel.wheel.opened import Wheel, open_wheel
 from torchwheel.wheel.output import add_folder_argument, write_rewritten
 from torchwheel.wheel.policy import Policy, load_policy
+from torchwheel.wheel.rocm_data import ARCHITECTURE
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -32,6 +34,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     ):
         parser.add_argument(name, metavar=metavar, action="append", default=[], help=text)
     parser.add_argument(
+        "--gfx",
+        type=_architectures,
+        default=os.environ.get("PYTORCH_ROCM_ARCH") or (),
+        metavar="LIST",
+        help="the GPUs whose kernels to bundle with ROCm (default: $PYTORCH_ROCM_ARCH, or all)",
+    )
+    parser.add_argument(
         "--strip", action="store_true", help="also strip the binaries that need no other edit"
     )
     parser.add_argument("--patchelf", metavar="PROGRAM", help="default: the one on PATH")
@@ -45,7 +54,9 @@ def run(options: argparse.Namespace) -> None:
         if not folder.is_dir():
             raise TorchwheelError(f"--lib-dir {folder} is not a folder. Name one that exists.")
     editor = Editor(options.patchelf, options.strip_program, policy.page_size)
-    settings = Settings(policy, options.exclude, folders, options.keep_name, options.strip, editor)
+    settings = Settings(
+        policy, options.exclude, folders, options.keep_name, options.strip, editor, options.gfx
+    )
     for path in dict.fromkeys(options.wheels):
         with open_wheel(path) as wheel:
             repair(wheel, settings, options.wheel_dir)
@@ -61,6 +72,13 @@ def repair(wheel: Wheel, settings: Settings, folder: Path) -> None:
     members |= repair_libraries(wheel, settings)
     output = folder / f"{wheel.path.name.rpartition('-')[0]}-{platform}.whl"
     write_rewritten(wheel, output, members, wheel.dist_info, wheel.executables())
+
+
+def _architectures(text: str) -> list[str]:
+    names = re.findall(r"[^\s;,]+", text)
+    if not names or not all(map(ARCHITECTURE.fullmatch, names)):
+        raise argparse.ArgumentTypeError(f"{text!r} is not a list such as gfx90a,gfx942")
+    return names
 
 
 def _policy(tag: str) -> Policy:

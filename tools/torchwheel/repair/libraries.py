@@ -12,9 +12,9 @@ from pathlib import Path
 from torchwheel.check.binaries import installation_of
 from torchwheel.errors import TorchwheelError
 from torchwheel.progress import progress
-from torchwheel.repair.bundling import find_bundled
+from torchwheel.repair.bundling import find_bundled, find_data
 from torchwheel.repair.editor import Edit, Editor
-from torchwheel.wheel import providers
+from torchwheel.wheel import providers, rocm_data
 from torchwheel.wheel.audit import audit_installed
 from torchwheel.wheel.elf import Binary
 from torchwheel.wheel.installation import ORIGIN, Installation, route
@@ -34,6 +34,7 @@ class Settings:
     keep_names: Sequence[str]
     strip_all: bool
     editor: Editor
+    gpu_architectures: Sequence[str] = ()
 
 
 def repair_libraries(wheel: Wheel, settings: Settings) -> dict[str, Path]:
@@ -44,6 +45,9 @@ def repair_libraries(wheel: Wheel, settings: Settings) -> dict[str, Path]:
     _refuse_other_versions(wheel, installation, excluded)
     bundled = find_bundled(installation, settings.folders, settings.keep_names)
     folder = f"{wheel.name.replace('-', '_')}.libs"
+    data = {
+        f"{folder}/{p}": file for p, file in find_data(bundled, settings.gpu_architectures).items()
+    }
     sonames = {}
     for found in bundled.values():
         path = f"{folder}/{found.name}"
@@ -69,7 +73,7 @@ def repair_libraries(wheel: Wheel, settings: Settings) -> dict[str, Path]:
         lines = "".join(f"\n  {finding}" for finding in findings)
         raise TorchwheelError(f"{wheel.path.name} cannot be made to fit {policy.tag}:{lines}")
     members = {installed_path(name): name for name in wheel.elf_files}
-    return {members.get(path, path): binaries[path].file for path in (*edits, *sonames)}
+    return data | {members.get(path, path): binaries[path].file for path in (*edits, *sonames)}
 
 
 def _refuse_other_versions(
@@ -94,7 +98,11 @@ def _new_rpath(
 ) -> list[str] | None:
     binary = installation.binaries[path]
     entries = [entry for entry in binary.search_path if ORIGIN.match(entry)]
-    for library in (renames.get(name, name) for name in binary.needed):
+    plug_ins = rocm_data.PLUG_INS.get(providers.stem(binary.soname or ""), ())
+    opened = [
+        Path(p).name for p in installation.binaries if providers.stem(Path(p).name) in plug_ins
+    ]
+    for library in (renames.get(name, name) for name in (*binary.needed, *opened)):
         homes = installation.homes(library)
         if homes and set(homes).isdisjoint(installation.search_folders(path)):
             entries.append(route(path, homes[0]))

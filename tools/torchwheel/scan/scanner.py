@@ -11,7 +11,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from torchwheel.graph.paths import tool_of
-from torchwheel.graph.unit_command import SearchFolder, UnitCommand
+from torchwheel.graph.unit_command import GPU_LANGUAGES, SearchFolder, UnitCommand
 from torchwheel.scan.conditions import Macro
 from torchwheel.scan.directives import Directive, header_directive, parse_source
 from torchwheel.scan.expansion import expand
@@ -25,10 +25,14 @@ BUILT_IN = re.compile(
     r"|__(LINE|FILE|FILE_NAME|BASE_FILE|COUNTER|DATE|TIME|TIMESTAMP|INCLUDE_LEVEL|FLT_EVAL_METHOD)__$"
 )
 _RESERVED = re.compile(r"_|CUDA|NVCC")
-_OTHER_PLATFORMS = frozenset(
-    "_WIN32 _WIN64 _MSC_VER __APPLE__ __ANDROID__ __HIPCC__ __HIP__ __HIP_PLATFORM_AMD__ "  # noqa: SIM905
-    "__HIP_DEVICE_COMPILE__ __HIP_ARCH__ __XROS__ __EMSCRIPTEN__".split()
-)
+_OTHER_SYSTEMS = {"_WIN32", "_WIN64", "_MSC_VER", "__APPLE__", "__ANDROID__", "__XROS__"}
+_NEVER_DEFINED = {
+    "CUDA": {
+        *(*_OTHER_SYSTEMS, "__EMSCRIPTEN__", "__HIPCC__", "__HIP__", "__HIP_PLATFORM_AMD__"),
+        *("__HIP_DEVICE_COMPILE__", "__HIP_ARCH__"),
+    },
+    "HIP": {*_OTHER_SYSTEMS, "__EMSCRIPTEN__", "__CUDACC__", "__CUDA_ARCH__", "__NVCC__"},
+}
 
 
 @dataclass
@@ -88,14 +92,14 @@ class Scanner:
         search = self._search(command)
         for _, name in command.forced:
             start.add(Directive("include", name, quoted=True), None, search)
-        tools = {"clang", "cuda"} if command.language == "CUDA" else {"clang"}
+        tools = {command.clang, GPU_LANGUAGES.get(command.language, command.clang)}
         conditional: dict[str, frozenset[str]] = {}
         pending = [start]
         while pending or tools - closure.tools:
             for kind in sorted(tools - closure.tools):
                 closure.tools.add(kind)
                 pending.append(self._tool_view(search, kind))
-                if kind != "clang":
+                if kind != command.clang:
                     closure.defined |= self.tool_macros(kind)
             self._walk(command, search, closure, pending, conditional)
             tools.update(filter(None, (tool_of(route.folder.path) for route in closure.routes)))
@@ -160,13 +164,14 @@ class Scanner:
 
     def _initial(self, command: UnitCommand, name: str) -> str | Macro:
         """Gives a macro's state if none of the project's files changes it."""
-        if name in self._tool_macros["clang"] or BUILT_IN.match(name):
+        if name in self._tool_macros[command.clang] or BUILT_IN.match(name):
             return Macro.UNKNOWN
         if name in command.macros:
             argument = command.macros[name]
             return Macro.UNDEFINED if argument is None else _definition(name, argument)
-        # nvcc preprocesses several times, with macros of its own and flags that we did not probe.
-        if command.language == "CUDA" and _RESERVED.match(name) and name not in _OTHER_PLATFORMS:
+        never = _NEVER_DEFINED.get(command.language)
+        is_reserved = _RESERVED.match(name) or (command.language == "HIP" and name[:4] == "HIP_")
+        if never and is_reserved and name not in never:
             return Macro.UNKNOWN
         predefined: Mapping[str, str] = self._predefined[command.macro_probe]
         return predefined.get(name, Macro.UNDEFINED)

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from torchwheel.errors import TorchwheelError, exit_status
-from torchwheel.smoke.environment import Environment
+from torchwheel.smoke.environment import Environment, emulated
 
 _PASSED_ON = ("archive", "cmake", "cuobjdump", "cxx", "ninja", "nvcc")
 
@@ -36,6 +36,7 @@ def _parser() -> argparse.ArgumentParser:
         "--library-dir": "a folder that stands for the system's libraries",
     }.items():
         parser.add_argument(flag, type=_existing, action="append", default=[], help=meaning)
+    parser.add_argument("--emulator", type=_existing, help="runs Python as on another system")
     parser.add_argument("--site", type=_existing, help="the wheels' dependencies, unpacked")
     for name in _PASSED_ON:
         parser.add_argument(f"--{name}", type=_existing, help=f"the script's ${name.upper()}")
@@ -57,7 +58,10 @@ def _variables(arguments: argparse.Namespace) -> dict[str, str]:
 def _smoke_test(arguments: argparse.Namespace) -> None:
     with tempfile.TemporaryDirectory(dir=os.environ.get("TEST_TMPDIR")) as name:
         folder = Path(name).resolve()
-        environment = Environment(folder, arguments.python, _variables(arguments))
+        python = arguments.python
+        if arguments.emulator:
+            python = emulated(python, arguments.emulator, folder / "emulated")
+        environment = Environment(folder, python, _variables(arguments))
         if arguments.wheel:
             environment.install(arguments.wheel, arguments.site)
         for wheel in arguments.wheel:

@@ -1,6 +1,7 @@
 """A virtual environment of a row's wheels and their locked dependencies, made with no network."""
 
 import os
+import shlex
 import subprocess
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -77,6 +78,20 @@ class Environment:
         if result.returncode:
             raise TorchwheelError(f"{failure}\n{result.stdout}{result.stderr}".rstrip())
         return result.stdout
+
+
+def emulated(python: Path, emulator: Path, folder: Path) -> Path:
+    """Gives a script that passes for that interpreter, to itself and to a virtual environment."""
+    script, real = folder / "bin" / python.name, python.resolve()
+    script.parent.mkdir(parents=True)
+    (folder / "lib").symlink_to(real.parents[1] / "lib")
+    libraries, start, program = (shlex.quote(str(p)) for p in (folder / "lib", emulator, real))
+    script.write_text(
+        "#!/bin/sh\n"
+        f'LD_LIBRARY_PATH="$LD_LIBRARY_PATH":{libraries} exec {start} --argv0 "$0" {program} "$@"\n'
+    )
+    script.chmod(0o755)
+    return script
 
 
 def _link_contents(source: Path, site: Path) -> None:

@@ -7,21 +7,30 @@ from collections.abc import Callable
 from pathlib import Path
 
 from torchwheel.errors import TorchwheelError, exit_status
-from torchwheel.toolchains import clang, cmake, cuda, gcc, mkl, python
+from torchwheel.toolchains import clang, cmake, cuda, gcc, mkl, python, rocm
+from torchwheel.toolchains.inputs import BUILD_MACHINE, Inputs
 from torchwheel.toolchains.manifest import Manifest
 from torchwheel.toolchains.packages import Packages
 
-_ASSEMBLERS: dict[str, Callable[[Packages, Path], Manifest]] = {
+_ASSEMBLERS: dict[str, Callable[[Inputs, Path], Manifest]] = {
     "clang": clang.assemble,
     "cmake": cmake.assemble,
     "cuda": cuda.assemble,
     "gcc": gcc.assemble,
     "mkl": mkl.assemble,
     "python": python.assemble,
+    "rocm": rocm.assemble,
 }
 
 
-def assemble(kind: str, packages: Path, output: Path) -> None:
+def assemble(
+    kind: str,
+    packages: Path,
+    output: Path,
+    for_target: Path | None = None,
+    tag: str = "",
+    target: str = BUILD_MACHINE,
+) -> None:
     """Writes `root` and `toolchain.json` into the output folder, or neither."""
     if not packages.is_dir():
         raise TorchwheelError(f"{packages} is not a folder. Name the folder of unpacked packages.")
@@ -31,7 +40,9 @@ def assemble(kind: str, packages: Path, output: Path) -> None:
     with tempfile.TemporaryDirectory(dir=output) as scratch:
         root = Path(scratch).resolve() / "root"
         root.mkdir()
-        manifest = _ASSEMBLERS[kind](Packages(packages.resolve()), root)
+        own = Packages(packages.resolve())
+        inputs = Inputs(own, Packages(for_target.resolve()) if for_target else own, tag, target)
+        manifest = _ASSEMBLERS[kind](inputs, root)
         root.rename(output / "root")
     (output / "toolchain.json").write_text(manifest.to_json(), encoding="utf-8")
 
@@ -42,8 +53,11 @@ def main() -> int:
     parser.add_argument("kind", choices=_ASSEMBLERS)
     parser.add_argument("packages", type=Path, help="has a subfolder for each unpacked package")
     parser.add_argument("output", type=Path, help="gets root/ and toolchain.json")
+    parser.add_argument("--for-target", type=Path, help="the target's packages, if they lie apart")
+    parser.add_argument("--tag", default="", help="the version that it must be, such as cu126")
+    parser.add_argument("--target", default=BUILD_MACHINE)
     arguments = parser.parse_args()
-    return exit_status(lambda: assemble(arguments.kind, arguments.packages, arguments.output))
+    return exit_status(lambda: assemble(**vars(arguments)))
 
 
 if __name__ == "__main__":

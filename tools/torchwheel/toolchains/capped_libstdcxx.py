@@ -1,4 +1,4 @@
-"""Makes a new libstdc++ link against no more than manylinux_2_28 promises.
+"""Makes a new libstdc++ link against no more than a manylinux tag promises.
 
 As in Red Hat's gcc-toolset, `-lstdc++` finds a linker script with two parts: a stub of the
 symbols that every such system has, and an archive with the newer ones, which each output copies.
@@ -17,13 +17,13 @@ from elftools.elf.sections import SymbolTableSection
 from torchwheel.toolchains import elf, stub_library
 from torchwheel.toolchains.packages import Packages, write
 from torchwheel.toolchains.programs import run
+from torchwheel.toolchains.sysroot import Sysroot
 
-_NEWEST_VERSIONS = {
-    "GLIBCXX": (3, 4, 24),
-    "CXXABI": (1, 3, 11),
-    "CXXABI_TM": (1,),
-    "GCC": (7, 0, 0),
-}
+Versions = Mapping[str, tuple[int, ...]]
+MANYLINUX_2014: Versions = {"GLIBCXX": (3, 4, 19), "CXXABI": (1, 3, 7), "GCC": (4, 7, 0)}
+MANYLINUX_2_28: Versions = {"GLIBCXX": (3, 4, 24), "CXXABI": (1, 3, 11), "GCC": (7, 0, 0)}
+MANYLINUX_2_38: Versions = {"GLIBCXX": (3, 4, 30), "CXXABI": (1, 3, 13), "GCC": (12, 0, 0)}
+_ALWAYS: Versions = {"CXXABI_TM": (1,)}
 
 # These hold private state that a process must have once. A link error beats a second copy.
 _STATEFUL_MEMBERS = frozenset(
@@ -52,20 +52,28 @@ _HIDDEN = 2
 
 
 def build(
-    packages: Packages, gcc: str, tools: Mapping[str, Path], scratch: Path, output: Path
+    packages: Packages,
+    sysroot: Sysroot,
+    newest: Versions,
+    tools: Mapping[str, Path],
+    scratch: Path,
+    output: Path,
 ) -> None:
     """Writes what `-lstdc++`, `-lstdc++fs` and `-lgcc_s` find into the output folder."""
-    system = {}
+    gcc, system = sysroot.gcc, {}
     for name, soname in (("stdc++", "libstdc++.so.6"), ("gcc_s", "libgcc_s.so.1")):
-        system[name] = _promised_symbols(packages.file(f"{gcc}/{soname}"))
+        system[name] = _promised_symbols(packages.file(f"{sysroot.gcc_runtime}/{soname}"), newest)
         stub = output / f"lib{name}_stub.so"
         stub_library.build(system[name].values(), soname, tools, scratch, stub)
 
     write(scratch / "streams.cc", _STREAM_INITIALISER)
     run(tools["cxx"], "-O2", "-fPIC", "-c", "streams.cc", cwd=scratch)
     members = ["streams.o"]
+    # The oldest systems have no error category that new code can call, so each output has its own.
+    has_categories = "_ZNSt3_V216generic_categoryEv" in system["stdc++"]
+    stateful = _STATEFUL_MEMBERS - (set() if has_categories else {"system_error.o"})
     for name, content in _archive_members(packages.file(f"{gcc}/libstdc++.a"), tools, scratch):
-        newer_part = None if name in _STATEFUL_MEMBERS else _newer_part(content, system["stdc++"])
+        newer_part = None if name in stateful else _newer_part(content, system["stdc++"])
         if newer_part:
             members.append(f"{len(members)}-{name}")
             (scratch / members[-1]).write_bytes(newer_part)
@@ -77,13 +85,13 @@ def build(
     write(output / "libgcc_s.so", "INPUT(libgcc_s_stub.so libgcc.a)\n")
 
 
-def _promised_symbols(library: Path) -> dict[str, elf.Export]:
-    """Gives each symbol in its newest version that manylinux_2_28 allows."""
+def _promised_symbols(library: Path, newest: Versions) -> dict[str, elf.Export]:
+    """Gives each symbol in its newest version that the tag allows."""
     allowed = []
     for symbol in elf.exports(library):
         if match := re.fullmatch(r"(\w+)_([\d.]+)", symbol.version):
             number = tuple(int(part) for part in match[2].split("."))
-            if number <= _NEWEST_VERSIONS.get(match[1], ()):
+            if number <= {**_ALWAYS, **newest}.get(match[1], ()):
                 allowed.append((number, symbol))
     return {symbol.name: symbol for _, symbol in sorted(allowed, key=lambda pair: pair[0])}
 

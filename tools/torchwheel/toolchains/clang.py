@@ -1,4 +1,4 @@
-"""Assembles clang, lld, a glibc sysroot and a C++ library whose output passes manylinux_2_28.
+"""Assembles clang, lld, a glibc sysroot and a C++ library whose output passes manylinux.
 
 `compile` is in the cache key of every compile, so all that only a link needs lies in `link`,
 even the flags.
@@ -9,28 +9,29 @@ import re
 import tempfile
 from pathlib import Path
 
-from torchwheel.toolchains import capped_libstdcxx, openmp
+from torchwheel.toolchains import capped_libstdcxx, emulator, openmp
+from torchwheel.toolchains.inputs import Inputs
 from torchwheel.toolchains.manifest import Bundled, Manifest
 from torchwheel.toolchains.packages import Packages, place_licences, write
 from torchwheel.toolchains.programs import run
+from torchwheel.toolchains.sysroot import Sysroot, find_sysroot
 
-_SYSROOT = "x86_64-conda-linux-gnu/sysroot"
 _LIBRARIES = "link/target"
 _BINUTILS = ("ar", "ranlib", "nm", "objcopy", "strip", "readelf")
-_GCC_EXCEPTION = "share/licenses/libstdc++/RUNTIME.LIBRARY.EXCEPTION"
-# The packages of which a link copies code, each with its licence.
-_EMBEDDED = {
-    "libgcc-devel_linux-64": _GCC_EXCEPTION,
-    "libstdcxx-devel_linux-64": _GCC_EXCEPTION,
-    "sysroot_linux-64": f"{_SYSROOT}/usr/share/licenses/glibc/COPYING.LIB",
+_IN_LINKER_SCRIPT = re.compile(r"(?:/[\w-]+)*/lib(?:64)?/(\S+)")
+_NEWEST_CXX_LIBRARY = {
+    "aarch64_glibc217": capped_libstdcxx.MANYLINUX_2014,
+    "loongarch64": capped_libstdcxx.MANYLINUX_2_38,
+    "x86_64_glibc217": capped_libstdcxx.MANYLINUX_2014,
 }
 
 # Bazel visits each file of `compile` in each action, so headers that no wheel uses stay out.
-_OTHER_TARGETS_HEADERS = (
+_UNUSED_HEADERS = (
     *("*_wrappers/*", "__clang_cuda_*", "__clang_hip_*", "opencl-c*", "module.modulemap", "omp.h"),
-    *("altivec.h", "arm*", "hexagon_*", "htm*", "hvx_*", "larchintrin.h", "l*sxintrin.h", "msa.h"),
+    *("altivec.h", "hexagon_*", "htm*", "hvx_*", "msa.h"),
     *("riscv_*", "s390*", "sifive_*", "vecintrin.h", "velintrin*", "wasm_*"),
 )
+_OWN_HEADERS = {"aarch64": ["arm*"], "loongarch64": ["larchintrin.h", "l*sxintrin.h"]}
 _DEVICE_DRIVER_HEADERS = (
     *("drm/*", "finclude/*", "misc/*", "mtd/*", "sound/*", "video/*", "xen/*"),
     *("linux/netfilter*", "linux/tc_*", "linux/usb/*", "linux/dvb/*"),
@@ -47,11 +48,25 @@ esac
 if [ -f "$root/link/flags.sh" ]; then . "$root/link/flags.sh"; fi
 exec "$root/compile/bin/clang-{major}" --driver-mode={mode} \\
   --no-default-config -no-canonical-prefixes --start-no-unused-arguments \\
-  --target=x86_64-unknown-linux-gnu --sysroot="$root/compile/sysroot" \\
+  --target={machine}-unknown-linux-gnu --sysroot="$root/compile/sysroot" \\
   -resource-dir "$root/compile/lib/clang/{major}" \\
   -stdlib++-isystem "$root/compile/include/c++" \\
   -stdlib++-isystem "$root/compile/include/c++/backward" \\
   -fclang-abi-compat=17 -ffile-compilation-dir=. --end-no-unused-arguments "$@"
+"""
+
+# An older nvcc refuses our clang, and puts one that it accepts on PATH. That gets our headers.
+# CMake also links with this, and then there is no nvcc.
+_DRIVER_FOR_NVCC = """\
+#!/bin/sh
+root=${{0%/nvcc/*}}
+command -v nvcc-host-clang >/dev/null || exec "$root/compile/bin/clang++" "$@"
+if [ -f "$root/link/flags.sh" ]; then . "$root/link/flags.sh"; fi
+exec nvcc-host-clang --driver-mode=g++ -no-canonical-prefixes --start-no-unused-arguments \\
+  --target={machine}-unknown-linux-gnu --sysroot="$root/compile/sysroot" \\
+  -stdlib++-isystem "$root/compile/include/c++" \\
+  -stdlib++-isystem "$root/compile/include/c++/backward" \\
+  -ffile-compilation-dir=. --end-no-unused-arguments "$@"
 """
 
 # No -l or -Wl here: those count as inputs, and would make a link of `clang -v`.
@@ -75,67 +90,81 @@ esac
 """
 
 
-def assemble(packages: Packages, root: Path) -> Manifest:
-    """Fills `root` with the folders compile, link, run, bundle and licences."""
+def assemble(inputs: Inputs, root: Path) -> Manifest:
+    """Fills `root` with the folders compile, link, nvcc, run, bundle and licences."""
+    packages, libraries = inputs.packages, inputs.for_target
     major = packages.find("lib/clang/*/include/stddef.h").split("/")[2]
-    gcc = posixpath.dirname(packages.find("lib/gcc/*/libstdc++.a"))
-    _add_compiler(packages, root, major)
-    include_dirs = _add_headers(packages, root, major, gcc)
+    sysroot = find_sysroot(inputs)
+    _add_compiler(packages, root, major, inputs.machine)
+    include_dirs = _add_headers(inputs, sysroot, root, major)
     _add_link_tools(packages, root, major)
-    _add_c_library(packages, root / _LIBRARIES, gcc)
+    _add_c_library(libraries, sysroot, root / _LIBRARIES)
     programs = {
         "cc": "compile/bin/clang",
         "cxx": "compile/bin/clang++",
+        "cxx_for_nvcc": "nvcc/clang++",
         "ld": "link/bin/ld.lld",
         **{name: f"link/bin/llvm-{name}" for name in _BINUTILS},
     }
     tools = {name: root / path for name, path in programs.items()}
-    with tempfile.TemporaryDirectory(dir=root.parent) as scratch:
-        capped_libstdcxx.build(packages, gcc, tools, Path(scratch), root / _LIBRARIES)
-        bundle = openmp.build(packages, tools, Path(scratch), root / "bundle")
+    newest = _NEWEST_CXX_LIBRARY.get(inputs.target, capped_libstdcxx.MANYLINUX_2_28)
+    with tempfile.TemporaryDirectory(dir=root.parent) as name:
+        capped_libstdcxx.build(libraries, sysroot, newest, tools, Path(name), root / _LIBRARIES)
+        bundle = openmp.build(libraries, tools, Path(name), root / "bundle")
     (root / "run").mkdir()
     for soname in ("libstdc++.so.6", "libgcc_s.so.1"):
-        library = packages.file(f"{gcc}/{soname}")
+        library = libraries.file(f"{sysroot.gcc_runtime}/{soname}")
         run(tools["objcopy"], "--strip-debug", library, f"run/{soname}", cwd=root)
-    licences = {name: packages.file(path).read_bytes() for name, path in _EMBEDDED.items()}
-    licences["llvm-openmp"] = packages.licence("llvm-openmp")
+    groups = {
+        "compile": ["compile"],
+        "link": ["bundle", "compile", "link", "nvcc"],
+        "nvcc": ["nvcc"],
+        "run": ["run"],
+        "bundle": ["bundle"],
+        "licences": ["licences"],
+    }
+    if inputs.is_foreign:
+        emulator.for_machine(libraries, inputs.machine, sysroot.glibc_runtime, root)
+        groups["emulator"], programs["emulator"] = ["emulator"], emulator.PROGRAM
+    licences = {name: file.read_bytes() for name, file in sysroot.licences.items()}
+    runtime = libraries.owner(openmp.find_runtime(libraries))
+    licences[runtime] = libraries.licence(runtime)
     return Manifest(
         kind="clang",
         version=run(tools["cc"], "-dumpversion", cwd=root).strip(),
-        groups={
-            "compile": ["compile"],
-            "link": ["bundle", "compile", "link"],
-            "run": ["run"],
-            "bundle": ["bundle"],
-            "licences": ["licences"],
-        },
+        groups=groups,
         programs=programs,
         include_dirs=include_dirs,
         library_dirs=[_LIBRARIES, "bundle"],
         runtime_dirs=["run"],
-        bundle={soname: Bundled(f"bundle/{soname}", "llvm-openmp") for soname in bundle},
-        embedded=list(_EMBEDDED),
+        bundle={soname: Bundled(f"bundle/{soname}", runtime) for soname in bundle},
+        embedded=list(sysroot.licences),
         licences=place_licences(licences, root),
+        flavour=inputs.flavour,
     )
 
 
-def _add_compiler(packages: Packages, root: Path, major: str) -> None:
+def _add_compiler(packages: Packages, root: Path, major: str, machine: str) -> None:
     compiler = root / f"compile/bin/clang-{major}"
     packages.copy(f"bin/clang-{major}", compiler)
     packages.copy_needed_libraries([compiler], root / "compile/lib")
     for name, mode in (("clang", "gcc"), ("clang++", "g++")):
-        write(root / "compile/bin" / name, _DRIVER.format(name=name, mode=mode, major=major))
+        driver = _DRIVER.format(name=name, mode=mode, major=major, machine=machine)
+        write(root / "compile/bin" / name, driver)
+    write(root / "nvcc/clang++", _DRIVER_FOR_NVCC.format(machine=machine))
 
 
-def _add_headers(packages: Packages, root: Path, major: str, gcc: str) -> list[str]:
+def _add_headers(inputs: Inputs, sysroot: Sysroot, root: Path, major: str) -> list[str]:
     """Copies the headers, and gives their folders in the order of search."""
+    packages, libraries = inputs.packages, inputs.for_target
     cxx, builtin = "compile/include/c++", f"compile/lib/clang/{major}/include"
     system = "compile/sysroot/usr/include"
-    packages.copy_tree(f"{gcc}/include/c++", root / cxx, without=["x86_64-*", "ext/pb_ds/*"])
-    packages.copy_tree(f"{gcc}/include/c++/x86_64-conda-linux-gnu", root / cxx)
-    packages.copy_tree(f"lib/clang/{major}/include", root / builtin, _OTHER_TARGETS_HEADERS)
+    libraries.copy_tree(sysroot.cxx_headers, root / cxx, ["*-linux-gnu/*", "ext/pb_ds/*"])
+    libraries.copy_tree(sysroot.cxx_target_headers, root / cxx)
+    others = [g for machine, own in _OWN_HEADERS.items() if machine != inputs.machine for g in own]
+    packages.copy_tree(f"lib/clang/{major}/include", root / builtin, [*_UNUSED_HEADERS, *others])
     packages.copy("include/omp.h", root / builtin / "omp.h")
-    packages.copy_tree(f"{_SYSROOT}/usr/include", root / system, _DEVICE_DRIVER_HEADERS)
+    libraries.copy_tree(sysroot.c_headers, root / system, ["c++/*", *_DEVICE_DRIVER_HEADERS])
     return [cxx, f"{cxx}/backward", builtin, system]
 
 
@@ -148,17 +177,29 @@ def _add_link_tools(packages: Packages, root: Path, major: str) -> None:
     write(root / "link/flags.sh", _LINK_FLAGS)
 
 
-def _add_c_library(packages: Packages, libraries: Path, gcc: str) -> None:
+def _add_c_library(packages: Packages, sysroot: Sysroot, libraries: Path) -> None:
     """Lays out glibc's and libgcc's link files in one folder, with no symbolic link."""
-    glibc = f"{_SYSROOT}/usr/lib64"
+    glibc, gcc = sysroot.glibc, sysroot.gcc
     for path in packages.matching(f"{glibc}/*.o") + packages.matching(f"{gcc}/crt*.o"):
         packages.copy(path, libraries / posixpath.basename(path))
-    for name in ("anl", "dl", "mvec", "pthread", "resolv", "rt", "util"):
-        packages.copy(f"{glibc}/lib{name}.so", libraries / f"lib{name}.so")
-    for name in ("libc.so", "libm.so"):
-        script = packages.file(f"{glibc}/{name}").read_text(encoding="utf-8")
-        for folder, member in re.findall(r"((?:/usr)?/lib64/)(\S+)", script):
-            packages.copy(f"{_SYSROOT}{folder}{member}", libraries / member)
-        write(libraries / name, re.sub(r"(/usr)?/lib64/", "", script))
+    for name in ("anl", "c", "dl", "m", "mvec", "pthread", "resolv", "rt", "util"):
+        # A later glibc has moved some into libc, and left an empty archive.
+        found = packages.matching(f"{glibc}/lib{name}.so") or packages.matching(
+            f"{glibc}/lib{name}.a"
+        )
+        for path in found:
+            _add_library(packages, sysroot, path, libraries)
     for name in ("libgcc.a", "libgcc_eh.a"):
         packages.copy(f"{gcc}/{name}", libraries / name)
+
+
+def _add_library(packages: Packages, sysroot: Sysroot, path: str, libraries: Path) -> None:
+    """A linker script comes with the files that it names."""
+    content, copy = packages.file(path).read_bytes(), libraries / posixpath.basename(path)
+    if not content.startswith(b"/*"):
+        packages.copy(path, copy)
+        return
+    for member in _IN_LINKER_SCRIPT.findall(content.decode()):
+        places = (f"{folder}/{member}" for folder in (sysroot.glibc, sysroot.glibc_runtime))
+        packages.copy(packages.find(*places), libraries / member)
+    write(copy, _IN_LINKER_SCRIPT.sub(r"\1", content.decode()))

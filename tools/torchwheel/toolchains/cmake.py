@@ -2,13 +2,14 @@
 
 from pathlib import Path
 
+from torchwheel.toolchains.inputs import Inputs
 from torchwheel.toolchains.manifest import Manifest
-from torchwheel.toolchains.packages import Packages
 from torchwheel.toolchains.programs import run
 
 
-def assemble(packages: Packages, root: Path) -> Manifest:
+def assemble(inputs: Inputs, root: Path) -> Manifest:
     """Fills `root` with bin, lib and share."""
+    packages = inputs.packages
     utilities = [path for path in packages.files_of("coreutils") if path.startswith("bin/")]
     programs = ["bin/cmake", "bin/ninja", "bin/sed", "bin/grep", "bin/uname", *utilities]
     for program in programs:

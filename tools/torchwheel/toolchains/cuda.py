@@ -1,4 +1,4 @@
-"""Assembles a CUDA home from conda's compiler and the nvidia wheels that a wheel will require."""
+"""Assembles a CUDA home from a compiler and the nvidia wheels that a wheel will require."""
 
 import posixpath
 import re
@@ -6,17 +6,26 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 
 from torchwheel.toolchains import elf
+from torchwheel.toolchains.inputs import Inputs
 from torchwheel.toolchains.manifest import Bundled, Manifest
 from torchwheel.toolchains.packages import Packages, place_licences, write
 from torchwheel.toolchains.programs import run
 
 _TARGET = "targets/x86_64-linux"
+_DEBIAN = "usr/lib/nvidia-cuda-toolkit"
 _PROGRAMS = ("nvcc", "cudafe++", "ptxas", "fatbinary", "nvlink", "cuobjdump")
 
 # Libraries that no program links, each under the one that opens it by name.
 _PLUG_INS = {"libcudnn.so": "libcudnn_*", "libnvrtc.so": "libnvrtc-builtins*"}
-# The packages of which nvcc or a link copies code: templates, static libraries and libdevice.
-_EMBEDDED = ["cuda-cccl_linux-64", "cuda-cudart-static_linux-64", "cuda-nvvm-tools"]
+_STATIC_LIBRARIES = ("libcudadevrt.a", "libcudart_static.a", "libculibos.a")
+_LIBDEVICE = ("nvvm/libdevice/libdevice.10.bc", f"{_DEBIAN}/libdevice/libdevice.10.bc")
+_UNUSED_HOST_HEADERS = ("*_wrappers/*", "__clang_*", "opencl-c*", "riscv_*", "altivec.h")
+
+# The clang toolchain's nvcc/clang++ finds this on the PATH that the profile sets.
+_HOST_CLANG = """\
+#!/bin/sh
+exec "${0%/*}/host-clang" -resource-dir "${0%/*}/../lib/clang" "$@"
+"""
 
 # conda's own profile looks in its `targets` folder.
 _PROFILE = """\
@@ -29,32 +38,37 @@ LIBRARIES =+ $(_SPACE_) "-L$(TOP)/lib64/stubs" "-L$(TOP)/lib64"
 """
 
 
-def assemble(packages: Packages, root: Path) -> Manifest:
+def assemble(inputs: Inputs, root: Path) -> Manifest:
     """Fills `root` with bin, nvvm, lib, include, lib64, bundle and licences."""
-    for name in _PROGRAMS:
-        packages.copy(f"bin/{name}", root / "bin" / name)
-    packages.copy_tree("bin/crt", root / "bin/crt")
-    packages.copy_tree("nvvm", root / "nvvm", without=["include/*", "lib64/*"])
-    write(root / "bin/nvcc.profile", _PROFILE)
-    programs = [root / "nvvm/bin/cicc", *(root / "bin" / name for name in _PROGRAMS)]
-    packages.copy_needed_libraries(programs, root / "lib")
-
-    packages.copy_tree(f"{_TARGET}/include", root / "include")
-    packages.copy_tree(f"{_TARGET}/lib/stubs", root / "lib64/stubs", without=["*.a"])
-    for name in ("libcudadevrt.a", "libcudart_static.a", "libculibos.a"):
-        packages.copy(f"{_TARGET}/lib/{name}", root / "lib64" / name)
+    packages, libraries = inputs.packages, inputs.for_target
+    programs = _add_compiler(packages, root)
+    version = re.findall(r", V(\S+)", run(root / "bin/nvcc", "--version", cwd=root))[0]
+    inputs.require_tag("cu", version)
+    include = packages.find(f"{_TARGET}/include/crt/host_config.h", "*include/crt/host_config.h")
+    packages.copy_tree(include.removesuffix("/crt/host_config.h"), root / "include")
+    static = posixpath.dirname(packages.find(f"{_TARGET}/lib/libcudadevrt.a", "*/libcudadevrt.a"))
+    if inputs.is_foreign:
+        _stand_in_for_static_libraries(root / "lib64")
+    else:
+        packages.copy_tree(f"{static}/stubs", root / "lib64/stubs", without=["*.a"])
+        for name in _STATIC_LIBRARIES:
+            packages.copy(f"{static}/{name}", root / "lib64" / name)
+    copied = [packages.find("*include/thrust/version.h"), packages.find(*_LIBDEVICE)]
+    embedded = sorted(set(map(packages.owner, [*copied, f"{static}/libcudart_static.a"])))
 
     wheel_libraries: dict[str, str] = {}
     owners: dict[str, str] = {}
-    wheels = [name for name in packages.names if name.startswith("nvidia-")]
+    wheels = [name for name in libraries.names if re.fullmatch(r"nvidia-.*-cu\d+", name)]
     for wheel in wheels:
-        _add_wheel_headers(packages, wheel, root / "include")
-        folders = _add_wheel_libraries(packages, wheel, root)
+        _add_wheel_headers(libraries, wheel, root / "include")
+        folders = _add_wheel_libraries(libraries, wheel, root)
         wheel_libraries |= folders
         owners |= dict.fromkeys(folders, wheel)
+    licences = {name: packages.licence(name) for name in embedded}
+    licences |= {name: libraries.licence(name) for name in wheels}
     return Manifest(
         kind="cuda",
-        version=re.findall(r", V(\S+)", run(root / "bin/nvcc", "--version", cwd=root))[0],
+        version=version,
         groups={
             "compile": ["include"],
             "nvcc": ["bin", "nvvm"],
@@ -63,17 +77,46 @@ def assemble(packages: Packages, root: Path) -> Manifest:
             "bundle": ["bundle"],
             "licences": ["licences"],
         },
-        programs={"nvcc": "bin/nvcc", "cuobjdump": "bin/cuobjdump"},
+        programs=programs,
         include_dirs=["include"],
         library_dirs=["lib64", "lib64/stubs"],
         bundle={
             soname: Bundled(f"bundle/{soname}", wheel, _loaded_by(root / "bundle" / soname))
             for soname, wheel in owners.items()
         },
-        embedded=_EMBEDDED,
-        licences=place_licences({p: packages.licence(p) for p in (*_EMBEDDED, *wheels)}, root),
+        embedded=embedded,
+        licences=place_licences(licences, root),
         wheel_libraries=wheel_libraries,
+        flavour=inputs.flavour,
     )
+
+
+def _add_compiler(packages: Packages, root: Path) -> dict[str, str]:
+    binaries = {f"bin/{name}": f"bin/{name}" for name in _PROGRAMS} | {"nvvm/bin/cicc": "bin/cicc"}
+    for path, name in binaries.items():
+        packages.copy(packages.find(path, f"{_DEBIAN}/{name}", f"usr/{name}"), root / path)
+    stubs = posixpath.dirname(packages.find("bin/crt/link.stub", "*/crt/link.stub"))
+    packages.copy_tree(stubs, root / "bin/crt")
+    packages.copy_tree(posixpath.dirname(packages.find(*_LIBDEVICE)), root / "nvvm/libdevice")
+    write(root / "bin/nvcc.profile", _PROFILE)
+    programs = {"nvcc": "bin/nvcc", "cuobjdump": "bin/cuobjdump"}
+    loaders = [root / path for path in binaries]
+    for header in packages.matching("lib/clang/*/include/stddef.h")[:1]:
+        loaders.append(root / "bin/host-clang")
+        packages.copy(f"bin/clang-{re.split(r'[/.]', header)[2]}", loaders[-1])
+        builtin = root / "lib/clang/include"
+        packages.copy_tree(posixpath.dirname(header), builtin, _UNUSED_HOST_HEADERS)
+        packages.copy("include/omp.h", builtin / "omp.h")
+        programs["host"] = "bin/nvcc-host-clang"
+        write(root / programs["host"], _HOST_CLANG)
+    packages.copy_needed_libraries(loaders, root / "lib")
+    return programs
+
+
+def _stand_in_for_static_libraries(folder: Path) -> None:
+    """No registry has them for this machine, and nvcc and CMake name them in each link."""
+    for name in _STATIC_LIBRARIES:
+        write(folder / name, "INPUT(libcudart.so)\n" if "cudart" in name else "!<arch>\n")
 
 
 def _loaded_by(library: Path) -> list[str]:

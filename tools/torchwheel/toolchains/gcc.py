@@ -4,8 +4,9 @@ import posixpath
 import re
 from pathlib import Path
 
+from torchwheel.toolchains.inputs import Inputs
 from torchwheel.toolchains.manifest import Manifest
-from torchwheel.toolchains.packages import Packages, write
+from torchwheel.toolchains.packages import write
 from torchwheel.toolchains.programs import run
 
 _TRIPLE = "x86_64-conda-linux-gnu"
@@ -25,8 +26,9 @@ exec "$root/bin/{_TRIPLE}-NAME" --sysroot="$root/{_SYSROOT}" \\
 """
 
 
-def assemble(packages: Packages, root: Path) -> Manifest:
+def assemble(inputs: Inputs, root: Path) -> Manifest:
     """Fills `root` with conda's layout of GCC, binutils and the sysroot."""
+    packages = inputs.packages
     gcc = posixpath.dirname(packages.find("lib/gcc/*/libstdc++.a"))
     helpers = gcc.replace("lib/", "libexec/", 1)
     for name in ("gcc", "g++"):

@@ -8,11 +8,11 @@ FORMAT = 1
 
 @dataclass(frozen=True)
 class Bundled:
-    """A shared library that a wheel may ship."""
+    """A shared library that a wheel may ship, or a file that one reads."""
 
     file: str
     package: str
-    loads: list[str] = field(default_factory=list)  # Other sonames of the bundle.
+    loads: list[str] = field(default_factory=list)  # Other members of the bundle.
 
 
 @dataclass(frozen=True)
@@ -33,6 +33,7 @@ class Manifest:
     licences: dict[str, str] = field(default_factory=dict)
     wheel_libraries: dict[str, str] = field(default_factory=dict)
     extension_suffix: str | None = None
+    flavour: str = ""  # What tells it from another of the same kind and version.
 
     def to_json(self) -> str:
         """Gives the text of toolchain.json."""

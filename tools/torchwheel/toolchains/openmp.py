@@ -8,6 +8,10 @@ from torchwheel.toolchains.packages import Packages, write
 from torchwheel.toolchains.programs import run
 
 
+def find_runtime(packages: Packages) -> str:
+    return packages.find("lib/libomp.so", "usr/lib/*/libomp.so.5")
+
+
 def build(packages: Packages, tools: Mapping[str, Path], scratch: Path, output: Path) -> list[str]:
     """Writes libomp.so and a libgomp.so.1 that leads to it, and gives their names.
 
@@ -16,7 +20,13 @@ def build(packages: Packages, tools: Mapping[str, Path], scratch: Path, output: 
     So the stand-in needs only the version names and a dependency on libomp.so.
     """
     runtime = output / "libomp.so"
-    packages.copy("lib/libomp.so", runtime)
+    path = find_runtime(packages)
+    packages.copy(path, runtime)
+    if path.endswith(".5"):
+        # Debian gives it a soname of its own, under which it would load beside a user's copy.
+        content = runtime.read_bytes().replace(b"libomp.so.5\0", b"libomp.so\0\0\0")
+        runtime.unlink()
+        runtime.write_bytes(content)
     versions = {symbol.version for symbol in elf.exports(runtime)}
     nodes = [f"{name} {{}};\n" for name in sorted(versions) if name.startswith(("GOMP_", "OMP_"))]
     write(scratch / "gomp.map", "".join(nodes))

@@ -4,6 +4,7 @@ import posixpath
 import re
 from pathlib import Path
 
+from torchwheel.toolchains.inputs import BUILD_MACHINE, Inputs
 from torchwheel.toolchains.manifest import Manifest
 from torchwheel.toolchains.packages import Packages, write
 from torchwheel.toolchains.programs import run
@@ -13,10 +14,11 @@ _NUMPY_HEADERS = "include/numpy-api"
 _UNUSED_STANDARD_LIBRARY = (
     *("*.pyc", "*.orig", "*.a", "*.o", "_sysconfigdata_*conda*", "site-packages/*", "test/*"),
     *("idlelib/*", "lib2to3/*", "tkinter/*", "turtle*", "lib-dynload/_tkinter*", "*/test/*"),
-    "*/tests/*",
+    *("*/tests/*", "sitecustomize.py", "config-*/*.so", "EXTERNALLY-MANAGED"),
 )
 _UNUSED_NUMPY = ("*.pyc", "*core/include/*", "*tests/test_*", "*tests/*/*")
 
+_ONLY_ON_X86 = re.compile(r"#define (HAVE_GCC_ASM_FOR_X\d+|PY_HAVE_PERF_TRAMPOLINE) 1\n")
 _BUILD_PREFIX = re.compile(r"/[\w./-]*_placehold\w*")
 _RELOCATE_SYSCONFIG = """
 import sys
@@ -40,37 +42,75 @@ print(platform.python_version(), sysconfig.get_config_var("EXT_SUFFIX"))
 """
 
 
-def assemble(packages: Packages, root: Path) -> Manifest:
-    """Fills `root` with bin, lib and include."""
+def assemble(inputs: Inputs, root: Path) -> Manifest:
+    """Fills `root` with bin, lib and include.
+
+    For another machine the interpreter is still the build machine's, and describes the other.
+    """
+    packages = inputs.packages
     headers = posixpath.dirname(packages.find("include/python3*/Python.h"))
     library = f"lib/{posixpath.basename(headers)}"
-    packages.copy(_INTERPRETER, root / _INTERPRETER)
-    packages.copy_tree(headers, root / headers)
-    packages.copy_tree(library, root / library, _UNUSED_STANDARD_LIBRARY)
-    for path in (root / library).glob("_sysconfigdata_*.py"):
-        text = _BUILD_PREFIX.sub("@PREFIX@", path.read_text(encoding="utf-8"))
-        write(path, text + _RELOCATE_SYSCONFIG)
-    _add_numpy(packages, root, root / library / "site-packages")
+    _add_interpreter(packages, "", library, root)
+    _add_numpy(packages, root / library / "site-packages")
     binaries = [root / _INTERPRETER, *(root / library).rglob("*.so*")]
     packages.copy_needed_libraries(binaries, root / "lib")
+    groups = {"compile": ["include"], "run": ["bin", "include", "lib"]}
+    programs, libraries = {"python": _INTERPRETER}, [library]
+
+    # Debian's headers are laid out for its own compilers, and the build machine's serve as well.
+    own_headers = inputs.for_target if inputs.for_target.matching(f"{headers}/*") else packages
+    own_headers.copy_tree(headers, root / headers)
+    numpy = own_headers.find("numpy/*core/include/numpy/arrayobject.h")
+    own_headers.copy_tree(numpy.removesuffix("/numpy/arrayobject.h"), root / _NUMPY_HEADERS)
+    if inputs.is_foreign:
+        _describe_machine(inputs.machine, root / library, root / headers / "pyconfig.h")
+    if inputs.is_foreign and inputs.for_target is not packages:
+        _add_foreign_interpreter(inputs, library, root / "target")
+        groups["target"], programs["target"] = ["target"], f"target/{_INTERPRETER}"
+        libraries.append(f"target/{library}")
 
     # With bytecode for every module, and no time in it, an import has nothing to write.
-    compile_all = ["-m", "compileall", "-q", "--invalidation-mode=unchecked-hash", library]
+    compile_all = ["-m", "compileall", "-q", "--invalidation-mode=unchecked-hash", *libraries]
     run(root / _INTERPRETER, "-B", "-s", *compile_all, cwd=root)
     version, suffix = run(root / _INTERPRETER, "-B", "-s", "-c", _DESCRIBE, cwd=root).split()
+    inputs.require_tag("cp", version)
     return Manifest(
         kind="python",
         version=version,
-        groups={"compile": ["include"], "run": ["bin", "include", "lib"]},
-        programs={"python": _INTERPRETER},
+        groups=groups,
+        programs=programs,
         include_dirs=[headers, _NUMPY_HEADERS],
         extension_suffix=suffix,
+        flavour=("t" if library.endswith("t") else "") + inputs.flavour,
     )
 
 
-def _add_numpy(packages: Packages, root: Path, site: Path) -> None:
-    headers = packages.find("numpy/*core/include/numpy/arrayobject.h")
-    packages.copy_tree(headers.removesuffix("/numpy/arrayobject.h"), root / _NUMPY_HEADERS)
+def _add_interpreter(packages: Packages, prefix: str, library: str, root: Path) -> None:
+    program = f"{prefix}bin/{posixpath.basename(library)}"
+    packages.copy(packages.find(_INTERPRETER, program), root / _INTERPRETER)
+    packages.copy_tree(prefix + library, root / library, _UNUSED_STANDARD_LIBRARY)
+    for path in (root / library).glob("_sysconfigdata_*.py"):
+        text = _BUILD_PREFIX.sub("@PREFIX@", path.read_text(encoding="utf-8"))
+        write(path, text + _RELOCATE_SYSCONFIG)
+
+
+def _add_foreign_interpreter(inputs: Inputs, library: str, root: Path) -> None:
+    """Tests run it under the emulator."""
+    packages = inputs.for_target
+    _add_interpreter(packages, "usr/" if packages.matching("usr/bin/*") else "", library, root)
+    inputs.packages.copy_tree(f"{library}/ensurepip", root / library / "ensurepip", ["*.pyc"])
+    binaries = [root / _INTERPRETER, *(root / library).rglob("*.so*")]
+    packages.copy_needed_libraries(binaries, root / "lib")
+
+
+def _describe_machine(machine: str, library: Path, configuration: Path) -> None:
+    for path in library.glob("_sysconfigdata_*.py"):
+        text = path.read_text(encoding="utf-8")
+        write(path, text.replace(f"{BUILD_MACHINE}-linux-gnu", f"{machine}-linux-gnu"))
+    write(configuration, _ONLY_ON_X86.sub("", configuration.read_text(encoding="utf-8")))
+
+
+def _add_numpy(packages: Packages, site: Path) -> None:
     for folder in sorted({path.split("/")[0] for path in packages.files_of("numpy")}):
         packages.copy_tree(folder, site / folder, _UNUSED_NUMPY)
     module = site / "numpy/__init__.py"

@@ -14,7 +14,6 @@ from torchwheel.errors import TorchwheelError
 from torchwheel.matrix import Matrix, Row, load
 from torchwheel.matrix.actions import actions_matrix
 from torchwheel.matrix.location import add_matrix_argument, find_matrix
-from torchwheel.pack.spec import PLATFORM_TAG
 from torchwheel.publish.destination import Destination
 from torchwheel.publish.github import Repository
 from torchwheel.publish.retry import retrying
@@ -87,19 +86,23 @@ def _latest(repository: Repository) -> tuple[dict[str, Any], Version]:
 
 def _lacking(destination: Destination, matrix: Matrix, project: str, version: Version) -> list[Row]:
     @cache
-    def held(name: str, variant: str) -> set[str]:
+    def held(name: str, variant: str) -> set[tuple[str, str]]:
         place = Place(canonicalize_name(name), version, variant, _CHANNEL)
-        return set(_pythons(retrying(partial(destination.names, place)), place, matrix))
+        return set(_tags(retrying(partial(destination.names, place)), place, matrix))
 
     def has(row: Row) -> bool:
         variant = row.variant
-        is_whole = not variant.split or ANY_PYTHON in held(project + NATIVE_SUFFIX, variant.name)
-        return is_whole and row.python_tag in held(project, variant.name)
+        needed = {project: row.python_tag}
+        needed |= {project + NATIVE_SUFFIX: ANY_PYTHON} if variant.split else {}
+        return all(
+            (python, variant.platform) in held(name, variant.family)
+            for name, python in needed.items()
+        )
 
     return [row for row in matrix.release_rows if not has(row)]
 
 
-def _pythons(names: Iterable[str], place: Place, matrix: Matrix) -> Iterable[str]:
+def _tags(names: Iterable[str], place: Place, matrix: Matrix) -> Iterable[tuple[str, str]]:
     """Any commit or build number will do, but not another label or the quick profile."""
     for name in names:
         try:
@@ -110,9 +113,8 @@ def _pythons(names: Iterable[str], place: Place, matrix: Matrix) -> Iterable[str
         if (
             (project, Version(version.public)) == (place.project, place.version)
             and variant is not None
-            and variant.name == place.variant
+            and variant.family == place.variant
             and f"{version.local}.".startswith(f"{variant.local}.{label}".rstrip(".") + ".")
             and not is_quick(version)
         ):
-            linux = (tag for tag in tags if tag.platform == PLATFORM_TAG)
-            yield from (tag.interpreter if tag.abi == "none" else tag.abi for tag in linux)
+            yield from ((t.interpreter if t.abi == "none" else t.abi, t.platform) for t in tags)

@@ -21,6 +21,7 @@ _PAGE_SIZES = {"EM_AARCH64": 0x10000, "EM_LOONGARCH": 0x4000, "EM_PPC64": 0x1000
 @dataclass(frozen=True)
 class Policy:
     tag: str
+    architecture: str
     machine: str
     libraries: frozenset[str]
     versions: Mapping[str, frozenset[str]]  # {"GLIBC": {"2.2.5", ...}}
@@ -45,6 +46,7 @@ def load_policy(platform_tag: str) -> Policy:
             if versions and platform_tag in tags:
                 return Policy(
                     tag=platform_tag,
+                    architecture=architecture,
                     machine=machine,
                     libraries=frozenset([*policy["lib_whitelist"], loader]),
                     versions={family: frozenset(names) for family, names in versions.items()},

@@ -1,11 +1,13 @@
-#include <cuda_fp16.h>
-#include <cuda_runtime.h>
-
 #include <memory>
 #include <stdexcept>
 #include <string>
 
+#include "gpu_runtime.h"
 #include "saxpy.h"
+
+#ifdef SAXPY_USE_ROCBLAS
+#include <rocblas/rocblas.h>
+#endif
 
 namespace saxpy {
 namespace {
@@ -14,12 +16,12 @@ constexpr unsigned kBlockSize = 256;
 
 void check(cudaError_t status) {
   if (status != cudaSuccess) {
-    throw std::runtime_error(std::string("CUDA failed: ") + cudaGetErrorString(status));
+    throw std::runtime_error(std::string("The GPU failed: ") + cudaGetErrorString(status));
   }
 }
 
 struct FreeOnGpu {
-  void operator()(void* memory) const { cudaFree(memory); }
+  void operator()(void* memory) const { static_cast<void>(cudaFree(memory)); }
 };
 
 template <typename T>
@@ -38,13 +40,30 @@ __global__ void saxpy_kernel(float a, const T* x, float* y, std::size_t count) {
 }
 
 template <typename T>
+void accumulate(float a, const T* x, float* y, std::size_t count) {
+  const unsigned blocks = (count + kBlockSize - 1) / kBlockSize;
+  saxpy_kernel<<<blocks, kBlockSize>>>(a, x, y, count);
+  check(cudaGetLastError());
+}
+
+#ifdef SAXPY_USE_ROCBLAS
+void accumulate(float a, const float* x, float* y, std::size_t count) {
+  rocblas_handle handle = nullptr;
+  rocblas_status status = rocblas_create_handle(&handle);
+  if (status == rocblas_status_success) {
+    status = rocblas_saxpy_64(handle, count, &a, x, 1, y, 1);
+    rocblas_destroy_handle(handle);
+  }
+  if (status != rocblas_status_success) throw std::runtime_error(rocblas_status_to_string(status));
+}
+#endif
+
+template <typename T>
 void launch(const Problem& problem) {
   const std::size_t count = problem.count;
   const auto x = copy_to_gpu(static_cast<const T*>(problem.x), count);
   const auto y = copy_to_gpu(problem.y, count);
-  const unsigned blocks = (count + kBlockSize - 1) / kBlockSize;
-  saxpy_kernel<<<blocks, kBlockSize>>>(problem.a, x.get(), y.get(), count);
-  check(cudaGetLastError());
+  accumulate(problem.a, static_cast<const T*>(x.get()), y.get(), count);
   check(cudaMemcpy(problem.y, y.get(), count * sizeof(float), cudaMemcpyDeviceToHost));
 }
 

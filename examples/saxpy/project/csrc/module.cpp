@@ -49,16 +49,26 @@ PyObject* run(PyObject*, PyObject* args) {
 
 PyObject* built_with_cuda(PyObject*, PyObject*) { return PyBool_FromLong(saxpy::built_with_cuda()); }
 
+PyObject* built_with_cxx11_abi(PyObject*, PyObject*) { return PyBool_FromLong(_GLIBCXX_USE_CXX11_ABI); }
+
 PyObject* gpu_count(PyObject*, PyObject*) { return PyLong_FromLong(saxpy::gpu_count()); }
 
 PyMethodDef methods[] = {
     {"run", run, METH_VARARGS, "run(a, x, y, on_gpu) -> the number of CPU threads used"},
-    {"built_with_cuda", built_with_cuda, METH_NOARGS, "Whether this build has the CUDA kernel."},
+    {"built_with_cuda", built_with_cuda, METH_NOARGS, "Whether this build has the GPU kernel."},
+    {"built_with_cxx11_abi", built_with_cxx11_abi, METH_NOARGS, "Which std::string it has."},
     {"gpu_count", gpu_count, METH_NOARGS, "The number of usable GPUs; 0 without a driver."},
     {nullptr, nullptr, 0, nullptr},
 };
 
-PyModuleDef definition = {PyModuleDef_HEAD_INIT, "_core", nullptr, 0, methods};
+PyModuleDef_Slot slots[] = {
+#ifdef Py_GIL_DISABLED
+    {Py_mod_gil, Py_MOD_GIL_NOT_USED},
+#endif
+    {0, nullptr},
+};
+
+PyModuleDef definition = {PyModuleDef_HEAD_INIT, "_core", nullptr, 0, methods, slots};
 
 }  // namespace
 

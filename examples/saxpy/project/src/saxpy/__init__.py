@@ -1,10 +1,10 @@
-"""y += a * x on the CPU with OpenMP, or on a GPU with CUDA."""
+"""y += a * x on the CPU with OpenMP, or on a GPU with CUDA or HIP."""
 
 from typing import Any
 
-from ._core import built_with_cuda, gpu_count, run
+from ._core import built_with_cuda, built_with_cxx11_abi, gpu_count, run
 
-__all__ = ["built_with_cuda", "gpu_count", "saxpy"]
+__all__ = ["built_with_cuda", "built_with_cxx11_abi", "gpu_count", "saxpy"]
 
 
 def saxpy(a: float, x: Any, y: Any, device: str = "cpu") -> int:

@@ -1,0 +1,1 @@
+"""The image that a remote worker runs actions in."""

@@ -1,0 +1,80 @@
+"""Reads which GPU toolchain a variant uses, and what it compiles for."""
+
+import re
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass
+
+from torchwheel.matrix.document import Value, unknown
+
+_MAXWELL_TO_HOPPER = (
+    *("5.0", "5.2", "5.3", "6.0", "6.1", "6.2", "7.0", "7.2", "7.5"),
+    *("8.0", "8.6", "8.7", "8.9", "9.0"),
+)
+_GFX = (
+    *("gfx900", "gfx906", "gfx908", "gfx90a", "gfx940", "gfx941", "gfx942", "gfx1010"),
+    *("gfx1030", "gfx1100", "gfx1101", "gfx1102", "gfx1103", "gfx1150", "gfx1151"),
+)
+
+
+@dataclass(frozen=True)
+class Accelerator:
+    """`architectures` has each version with a lock, and what its compiler builds for."""
+
+    key: str
+    title: str
+    prefix: str
+    example: str
+    architectures: Mapping[str, Collection[str]]
+    on_other_machines: Collection[tuple[str, str]] = ()
+
+    def tag(self, version: str) -> str:
+        return self.prefix + version.replace(".", "")
+
+    def read_version(self, name: Value, value: Value | None) -> str | None:
+        """A variant's name ends up in the wheel's version, so it must not say another."""
+        first = name.text().partition("_")[0]
+        named = first if re.fullmatch(rf"{self.prefix}\d+", first) else None
+        versions = {text: v for v in self.architectures for text in (v, self.tag(v))}
+        if value is None:
+            if named and named not in versions:
+                raise name.error(unknown(f"{self.title} version", named, versions))
+            return versions[named] if named else None
+        version = versions[value.choice(versions, f"{self.title} version")]
+        if first == "cpu" or named not in (None, self.tag(version)):
+            raise value.error(
+                f"a variant named {name.text()} cannot use {self.title} {version}; "
+                f"name it {self.tag(version)}"
+            )
+        return version
+
+    def read_architectures(self, value: Value, version: str) -> tuple[str, ...]:
+        valid, has_ptx = self.architectures[version], self.key == "cuda"
+        found: dict[str, str] = {}
+        for item in value.items():
+            for word in re.findall(r"[^\s;,]+", item.text()):
+                name = re.sub(r"(?i)\+ptx$", "", word) if has_ptx else word
+                if name not in valid:
+                    message = unknown(f"{self.title} {version} architecture", word, valid)
+                    raise item.error(message + (", each with or without +PTX" if has_ptx else ""))
+                if name in found:
+                    raise item.error(f"architecture {name} is listed twice; keep one")
+                found[name] = name if name == word else f"{name}+PTX"
+        if not found:
+            raise value.error(f"list at least one architecture, such as {self.example}")
+        return tuple(found.values())
+
+
+CUDA = Accelerator(
+    "cuda",
+    "CUDA",
+    "cu",
+    "8.6;9.0+PTX",
+    {
+        "11.8": ("3.5", "3.7", *_MAXWELL_TO_HOPPER),
+        **dict.fromkeys(("12.1", "12.4", "12.6"), (*_MAXWELL_TO_HOPPER, "9.0a")),
+    },
+    on_other_machines=[("12.4", "aarch64")],
+)
+ROCM = Accelerator(
+    "rocm", "ROCm", "rocm", "gfx90a;gfx942", dict.fromkeys(("6.1", "6.2", "6.4"), _GFX)
+)

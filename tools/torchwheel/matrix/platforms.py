@@ -1,0 +1,85 @@
+"""What a variant's `platform`, which is its wheels' tag, says of the machines that they run on."""
+
+import re
+from dataclasses import dataclass
+
+from packaging.requirements import Requirement
+
+DEFAULT = "manylinux_2_28_x86_64"
+BUILD_MACHINE = "x86_64"
+# Those with a lock under toolchains/python.
+PYTHONS = ("3.9", "3.10", "3.11", "3.12", "3.13", "3.13t")
+# Each has a clang toolchain: its machine, and the oldest glibc 2.N that its output runs on.
+TARGETS = {
+    "x86_64": ("x86_64", 28),
+    "x86_64_glibc217": ("x86_64", 17),
+    "aarch64": ("aarch64", 28),
+    "aarch64_glibc217": ("aarch64", 17),
+    "loongarch64": ("loongarch64", 38),
+}
+MACHINES = tuple(dict.fromkeys(machine for machine, _ in TARGETS.values()))
+# Before this, a system's libstdc++ may have only the old std::string.
+FIRST_GLIBC_WITH_CXX11_ABI = 24
+# The toolchains hold the latest patch release, so `Requires-Python: >=3.9.2` must pass.
+_LATE_PATCH = 99
+
+
+@dataclass(frozen=True)
+class Platform:
+    machine: str
+    glibc: int  # The minor version.
+
+    @classmethod
+    def of(cls, tag: str) -> "Platform":
+        match = re.fullmatch(r"manylinux(?:2014|_2_([1-9]\d))_(\w+)", tag, re.ASCII)
+        if not match or match[2] not in MACHINES:
+            raise ValueError(
+                f"{tag!r} is not a platform such as {DEFAULT} or manylinux2014_x86_64. "
+                f"The machine is one of {', '.join(MACHINES)}"
+            )
+        platform = cls(match[2], int(match[1] or 17))
+        if not platform._fitting_targets():
+            oldest = min(glibc for machine, glibc in TARGETS.values() if machine == match[2])
+            raise ValueError(f"no toolchain builds for {tag}; use manylinux_2_{oldest}_{match[2]}")
+        return platform
+
+    @property
+    def target(self) -> str:
+        """The toolchain with the newest glibc that the platform allows."""
+        return max(self._fitting_targets(), key=lambda name: TARGETS[name][1])
+
+    @property
+    def is_foreign(self) -> bool:
+        """Whether the machine that builds cannot run its programs."""
+        return self.machine != BUILD_MACHINE
+
+    @property
+    def installable_tags(self) -> list[str]:
+        """The best first. pip adds manylinux2010 and manylinux1."""
+        numbered = (f"manylinux_2_{minor}_{self.machine}" for minor in range(self.glibc, 4, -1))
+        return [*numbered, f"manylinux2014_{self.machine}"]
+
+    def marker_environment(self, python: str) -> dict[str, str]:
+        version = python.removesuffix("t")
+        return {
+            "implementation_name": "cpython",
+            "implementation_version": f"{version}.{_LATE_PATCH}",
+            "os_name": "posix",
+            "platform_machine": self.machine,
+            "platform_python_implementation": "CPython",
+            "platform_release": "4.18.0",
+            "platform_system": "Linux",
+            "platform_version": "",
+            "python_full_version": f"{version}.{_LATE_PATCH}",
+            "python_version": version,
+            "sys_platform": "linux",
+        }
+
+    def needs(self, requirement: str | Requirement, python: str = "") -> bool:
+        """Whether a requirement's marker holds here, with that Python or else with any."""
+        marker = Requirement(str(requirement)).marker
+        pythons = [python] if python else PYTHONS
+        return not marker or any(marker.evaluate(self.marker_environment(p)) for p in pythons)
+
+    def _fitting_targets(self) -> list[str]:
+        return [n for n, (m, glibc) in TARGETS.items() if m == self.machine and glibc <= self.glibc]
