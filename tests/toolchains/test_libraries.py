@@ -4,6 +4,7 @@ from pathlib import Path
 import pytest
 
 from tests.toolchains.commands import run
+from torchwheel.wheel.elf import read_binary
 
 
 def test_nvcc_compiles_from_the_compile_groups_alone(stage):
@@ -16,6 +17,12 @@ def test_nvcc_compiles_from_the_compile_groups_alone(stage):
     run(cuda["nvcc"], f"-ccbin {clang['cxx']} -arch=sm_86 -c kernel.cu")
 
     assert "sm_86.cubin" in run(cuda["cuobjdump"], "--list-elf kernel.o")
+
+
+def test_no_nvidia_library_that_a_wheel_may_hold_searches_the_working_folder(stage):
+    libraries = (stage("cuda_cu126", "bundle")["root"] / "bundle").iterdir()
+    entries = {entry for file in libraries for entry in read_binary(file).search_path}
+    assert {entry.partition("/")[0] for entry in entries} == {"$ORIGIN"}
 
 
 def test_mkl_takes_its_threads_from_the_bundled_runtime(stage):

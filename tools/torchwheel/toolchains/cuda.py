@@ -10,6 +10,7 @@ from torchwheel.toolchains.inputs import Inputs
 from torchwheel.toolchains.manifest import Bundled, Manifest
 from torchwheel.toolchains.packages import Packages, place_licences, write
 from torchwheel.toolchains.programs import run
+from torchwheel.wheel.elf import read_binary
 
 _TARGET = "targets/x86_64-linux"
 _DEBIAN = "usr/lib/nvidia-cuda-toolkit"
@@ -126,6 +127,16 @@ def _loaded_by(library: Path) -> list[str]:
     return sorted({file.name for file in loaded if file.exists()})
 
 
+def _drop_empty_search_entries(library: Path) -> None:
+    """Some of NVIDIA's RUNPATHs end in ":", which makes the loader search the working folder."""
+    binary = read_binary(library)
+    if binary and "" in binary.runpath:
+        old, new = ":".join(binary.runpath) + "\0", ":".join(filter(None, binary.runpath))
+        content = library.read_bytes().replace(old.encode(), new.ljust(len(old), "\0").encode(), 1)
+        library.unlink()  # It is a hard link.
+        library.write_bytes(content)
+
+
 def _add_wheel_headers(packages: Packages, wheel: str, include: Path) -> None:
     files = packages.files_of(wheel)
     for folder in sorted({path.partition("/include/")[0] for path in files if "/include/" in path}):
@@ -141,6 +152,7 @@ def _add_wheel_libraries(packages: Packages, wheel: str, root: Path) -> dict[str
             soname = elf.soname(packages.file(path))
             folders[soname] = folder
             packages.copy(path, root / "bundle" / soname)
+            _drop_empty_search_entries(root / "bundle" / soname)
             if not any(fnmatchcase(name, pattern) for pattern in _PLUG_INS.values()):
                 packages.copy(path, root / "lib64" / match[1])
     return folders
