@@ -42,9 +42,7 @@ class Comparison:
         self._checkout, self._profile = checkout, profile
         self._flags = (f"--//rules:profile={profile}", "--disk_cache=")
         self._row = f"{ROW}_{profile}_default"
-        checkout.build("--nobuild", "--config=quick", f"//wheels:{ROW}")  # Unpacks the tools.
-        checkout.forget(f"{self._row}*")
-        self._analysis = checkout.build("--nobuild", f"//wheels:{ROW}", *self._flags)
+        checkout.build("--nobuild", f"//wheels:{ROW}", *self._flags)
 
         configured = checkout.repository(f"{self._row}_configure")
         request = Request.load(configured / "request.json")
@@ -65,6 +63,8 @@ class Comparison:
         theirs = {output: seconds * share for output, seconds in theirs.items()}
         their_fixed = self._configure.cpu + _generators(self._graph, theirs)
 
+        self._checkout.forget(f"{self._row}*")  # The tools stay unpacked.
+        analysis = self._checkout.build("--nobuild", f"//wheels:{ROW}", *self._flags)
         build = self._build("sample", [u for u in self._units if u.output in self._needed])
         share = build.child_cpu / sum(step.seconds for step in build.steps)
         ours: dict[str, list[float]] = defaultdict(list)
@@ -74,7 +74,7 @@ class Comparison:
         actions = self._checkout.plan(f"{self._row}_plan")["actions"]
         headers = sum(action["mnemonic"] == "TorchPrecompileHeader" for action in actions)
         fixed = {
-            "configure, scan and analysis": self._analysis.bazel_cpu + self._analysis.child_cpu,
+            "configure, scan and analysis": analysis.bazel_cpu + analysis.child_cpu,
             "generators": sum(ours["Generate"]),
             f"{headers} precompiled headers": headers * statistics.mean(ours["PrecompileHeader"]),
             f"Bazel, for {len(actions)} actions": len(actions) * build.bazel_cpu / len(build.steps),
