@@ -10,7 +10,7 @@ from alembic import command
 from alembic.config import Config
 from buildgrid.server.app import cli
 
-_DATABASE = "postgresql+psycopg://cluster@/postgres?host=/var"
+_DATABASE = "postgresql+psycopg://worker@/postgres?host=/var"
 _CONNECT_ATTEMPTS = 300
 
 
