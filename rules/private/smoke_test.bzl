@@ -40,7 +40,10 @@ def _smoke_test_impl(ctx):
         groups.append(cmake.groups["run"])
     if ctx.attr.archive and cuda:
         options.append(("nvcc", _program(cuda, "nvcc")))
-        groups += [cuda.groups[name] for name in ("compile", "link", "run")]
+
+        # A user's program also loads what it links from their own toolkit.
+        options.append(("library-dir", _in_runfiles(cuda, "bundle")))
+        groups += [cuda.groups[name] for name in ("bundle", "compile", "link", "run")]
     if ctx.attr.gcc:
         gcc = ctx.attr.gcc[TorchwheelToolchainInfo]
         options.append(("cxx", _program(gcc, "cxx")))
