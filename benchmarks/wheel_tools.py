@@ -49,7 +49,7 @@ class Benchmark:
         self._patchelf, self._uv = patchelf / "bin/patchelf", validators / "bin/uv"
 
     def unedited(self) -> None:
-        self._compare("no library needs an edit", self._official, [])
+        self._compare("no library needs an edit", self._official)
 
     def edited(self) -> None:
         """Each binary is made to need one more library, which both tools bundle."""
@@ -59,7 +59,7 @@ class Benchmark:
                 subprocess.run([self._patchelf, "--add-needed", "libomp.so", file], check=True)
             return wheel.unchanged() | wheel.elf_files
 
-        self._compare("every library gets a new RPATH", self._altered(needing_more), ["--strip"])
+        self._compare("every library gets a new RPATH", self._altered(needing_more))
 
     def tenfold(self) -> None:
         def copies(wheel: Wheel) -> dict[str, Content]:
@@ -126,9 +126,9 @@ class Benchmark:
             write_wheel(output, members(wheel), wheel.dist_info)
         return output
 
-    def _compare(self, name: str, wheel: Path, flags: list[str]) -> None:
-        ours = self._repair("torchwheel", wheel, flags)
-        theirs = self._repair("auditwheel", wheel, flags + _NVIDIA)
+    def _compare(self, name: str, wheel: Path) -> None:
+        ours = self._repair("torchwheel", wheel, [])
+        theirs = self._repair("auditwheel", wheel, _NVIDIA)
         size = ours.output.stat().st_size / theirs.output.stat().st_size
         print(f"{name}: {theirs.wall / ours.wall:.1f} times as fast, size {size - 1:+.2%}")
         print(f"  torchwheel: {ours}\n  auditwheel: {theirs}")
