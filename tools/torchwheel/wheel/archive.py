@@ -19,7 +19,7 @@ from torchwheel.wheel.zip_reader import Member
 from torchwheel.wheel.zip_writer import EARLIEST_TIME, LATEST_TIME, ZipWriter
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Copied:
     """A member of another wheel, which is not compressed again."""
 

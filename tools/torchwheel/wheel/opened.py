@@ -4,7 +4,7 @@ import hashlib
 import itertools
 import os
 import tempfile
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -29,6 +29,7 @@ MAX_TEXT_BYTES = 64 << 20
 # They sign RECORD, which every rewrite changes.
 SIGNATURES = ("RECORD.jws", "RECORD.p7s")
 _MOST_THREADS = 16
+_LARGEST, _MEMBERS_PER_TASK = 256, 64
 
 
 @dataclass(frozen=True)
@@ -117,17 +118,27 @@ def open_wheel(path: Path, unpack_binaries: bool = True) -> Iterator[Wheel]:
 def read_members(
     path: Path, members: Mapping[str, Member], folder: Path | None
 ) -> tuple[dict[str, bytes], dict[str, Path]]:
-    """Gives each member's SHA-256, and the ELF files, which it unpacks if there is a `folder`."""
+    """Gives each member's SHA-256, and the ELF files, which it unpacks into an empty `folder`."""
     # Largest first, so that the threads end together.
     order = sorted(members.values(), key=lambda member: -member.size)
-    files = {m.name: folder / str(number) for number, m in enumerate(order) if folder}
+    # A task takes more memory than a member, so all but the largest share theirs.
+    numbers = range(len(order))
+    tasks = [
+        *itertools.batched(numbers[:_LARGEST], 1),
+        *itertools.batched(numbers[_LARGEST:], _MEMBERS_PER_TASK),
+    ]
     with (
         progress(f"Reading {path.name}", sum(member.size for member in order)) as advance,
         ThreadPoolExecutor(min(len(os.sched_getaffinity(0)), _MOST_THREADS)) as pool,
     ):
-        results = pool.map(lambda m: _digest(m, files.get(m.name), advance), order)
+
+        def read(task: Iterable[int]) -> list[bytes]:
+            return [_digest(order[n], folder and folder / str(n), advance) for n in task]
+
+        results = itertools.chain.from_iterable(pool.map(read, tasks))
         digests = {member.name: digest for member, digest in zip(order, results, strict=True)}
-    return digests, {name: files[name] for name in sorted(files) if files[name].exists()}
+    files = {order[int(file.name)].name: file for file in (folder.iterdir() if folder else ())}
+    return digests, dict(sorted(files.items()))
 
 
 def _digest(member: Member, file: Path | None, advance: Callable[[int], None]) -> bytes:

@@ -23,7 +23,7 @@ _ENCRYPTED = 1
 _ZLIB_ERROR = cast(type[Exception], zlib_ng.error)  # Its stub calls it an instance.
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class LocalHeader:
     flags: int
     method: int
@@ -34,7 +34,7 @@ class LocalHeader:
     extra: bytes
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Member:
     archive: Path
     descriptor: int

@@ -27,7 +27,7 @@ _DEFLATED = 8
 _REGULAR_FILE = 0o100000
 
 
-@dataclass
+@dataclass(slots=True)
 class Entry:
     """A member that is being written."""
 
