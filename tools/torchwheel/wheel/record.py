@@ -22,9 +22,11 @@ def digest_of(text: str) -> bytes:
 
 
 def record_text(rows: Iterable[Row]) -> bytes:
-    text = io.StringIO()
-    csv.writer(text, lineterminator="\n").writerows(rows)
-    return text.getvalue().encode()
+    # A StringIO would take four bytes for each character.
+    with io.TextIOWrapper(content := io.BytesIO(), "utf-8", newline="") as text:
+        csv.writer(text, lineterminator="\n").writerows(rows)
+        text.flush()
+        return content.getvalue()
 
 
 def parse_record(content: bytes) -> list[Row]:
