@@ -21,7 +21,8 @@ from benchmarks.record_file import FOLDER, Entry, Record, output_name, this_proc
 from torchwheel.host.errors import TorchwheelError, exit_status
 from torchwheel.remote.report.execution_log import Step, read_steps
 
-_UNITS_FOR_EACH_CORE = 2  # Bazel writes its log only at the end of a run.
+# Bazel writes its log only at the end of a run, where cores wait for the last compile.
+_UNITS_FOR_EACH_CORE = 8
 
 
 def unrecorded_cuda_units(plan: dict[str, Any], record: Record) -> list[str]:

@@ -24,15 +24,14 @@ def main(share: str, result: str, *more: str) -> None:
     command, output = more[cut + 1 :], Path(more[-1])
     dryrun = subprocess.run([*command, "--dryrun"], capture_output=True, check=False)
     steps = None if dryrun.returncode else parse(os.fsdecode(dryrun.stderr))
-    if (earlier := _members(more[:cut])) is None:
-        steps = None
-    if steps is None:
+    earlier = _members(more[:cut])
+    if steps is None or earlier is None:
         if share == "rest":
             _require(subprocess.call(command))
         else:
             _pack(Path(result), [])
         return
-    for name, content in (earlier or {}).items():
+    for name, content in earlier.items():
         # With no sandbox, another architecture's action may be reading it.
         with tempfile.NamedTemporaryFile(dir=output.parent, delete=False) as file:
             file.write(content)
@@ -42,7 +41,7 @@ def main(share: str, result: str, *more: str) -> None:
         _require(subprocess.call(step, shell=True, env=os.environ | steps.variables))
     names = set(re.findall(re.escape(output.name) + r"\.[\w.]+", " ".join(chosen)))
     if share != "rest":
-        made = [output.with_name(name) for name in sorted(names - {*(earlier or ())})]
+        made = [output.with_name(name) for name in sorted(names - earlier.keys())]
         _pack(Path(result), [file for file in made if file.suffix != ".ii" and file.exists()])
 
 
