@@ -5,7 +5,7 @@ import sys
 import time
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
@@ -90,10 +90,13 @@ def variable(name: str) -> str:
 def require_unchanged(paths: Iterable[str | Path], since: Path) -> None:
     """Fails if a file or a listing is gone, or has changed after the file `since` was written."""
     started = since.stat().st_ctime_ns
-    for path in map(Path, paths):
+    for path in paths:
         # A time still to come is that of a file server's clock, and shows no edit.
-        if not path.exists() or started < path.stat().st_ctime_ns <= time.time_ns():
-            raise TorchwheelError(f"{path.resolve()} changed while it was being read. Build again.")
+        with suppress(OSError):
+            if not started < os.stat(path).st_ctime_ns <= time.time_ns():
+                continue
+        real = os.path.realpath(path)
+        raise TorchwheelError(f"{real} changed while it was being read. Build again.")
 
 
 def _outside(paths: Iterable[str], folders: Iterable[Path]) -> list[str]:
