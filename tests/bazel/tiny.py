@@ -101,6 +101,7 @@ class Built:
     content: bytes
     marks: dict
     ran: list  # The execution log's entries, without the cache hits.
+    printed: str
 
     def outputs(self, mnemonic_end):
         """The names of what the actions of one kind really made."""
@@ -138,6 +139,7 @@ class Tiny(Workspace):
             wheel.read_bytes(),
             dict(re.findall(r"<(\w+)=([\w.]+)>", library)),
             [entry for entry in entries if not entry["cacheHit"]],
+            output,
         )
 
     def forget(self):
