@@ -146,6 +146,16 @@ def test_cmake_finds_nothing_of_the_host(plan):
         plan("find_program(SHELL dash PATHS /bin /usr/bin REQUIRED)", {})
 
 
+def test_a_failed_configure_shows_what_the_program_behind_it_said(plan):
+    cmake = """
+        message(STATUS "Earlier news")
+        execute_process(COMMAND /bin/sh -c "echo Line 7 is wrong >&2")
+        message(FATAL_ERROR "No list")
+    """
+    with pytest.raises(TorchwheelError, match=r"(?s):\nLine 7 is wrong\nCMake Error.*No list"):
+        plan(cmake, {})
+
+
 def test_a_program_that_was_looked_for_in_vain_is_named(plan):
     made = plan(LIBRARY + "find_package(Git)\nfind_program(AWK awk REQUIRED)", {"a.cpp": ""})
     (notice,) = made.notices

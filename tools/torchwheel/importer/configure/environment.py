@@ -1,6 +1,7 @@
 """The work folder and the environment in which CMake and the generators run."""
 
 import codecs
+import itertools
 import os
 import shutil
 import subprocess
@@ -11,7 +12,7 @@ from torchwheel.common.paths import ROOT, Relocation
 from torchwheel.host.errors import TorchwheelError
 
 # Where the toolchains keep their programs, and the libraries that programs built here load.
-PATH = ":".join(f"{ROOT}/tools/{kind}/bin" for kind in ("cmake", "python", "site"))
+PATH = ":".join(f"{ROOT}/tools/{kind}/bin" for kind in ("cmake", "python", "site", "clang/macos"))
 LIBRARY_PATH = ":".join(
     f"{ROOT}/tools/{kind}/{folder}"
     for kind in ("build_clang", "clang")
@@ -19,7 +20,7 @@ LIBRARY_PATH = ":".join(
 )
 # Where a build may leave a file that a compile or a link reads.
 TREE_FOLDERS = ("source/", "build/", "install/", "tmp/")
-_LINES_SHOWN = 60
+_LINES_SHOWN, _LINES_BEFORE_ERROR = 60, 15
 _SOURCE_TIME = 1_000_000_000
 
 
@@ -105,6 +106,10 @@ class WorkFolder:
 
 def _gist(output: str) -> str:
     """CMake goes on after an error, so the first one can lie far from the end."""
-    start = output.find("CMake Error")
-    lines = output[max(start, 0) :].splitlines()
-    return "\n".join(lines[:_LINES_SHOWN] if start >= 0 else lines[-_LINES_SHOWN:])
+    before, error, after = output.partition("CMake Error")
+    if not error:
+        return "\n".join(output.splitlines()[-_LINES_SHOWN:])
+    # A program that CMake ran gives its reason after CMake's last line of status.
+    reason = itertools.takewhile(lambda line: line[:3] != "-- ", reversed(before.splitlines()))
+    lines = [*reason][:_LINES_BEFORE_ERROR][::-1] + (error + after).splitlines()[:_LINES_SHOWN]
+    return "\n".join(lines)
