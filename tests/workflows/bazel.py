@@ -9,6 +9,7 @@ from packaging.version import Version
 
 from tests.demo_wheels import make_wheel
 from torchwheel import cli
+from torchwheel.matrix import load
 
 
 def build(row, is_upstream):
@@ -22,13 +23,10 @@ def build(row, is_upstream):
     os.utime(entry, (started + 1, started + 1))
     if Path(f"broken_{row}").exists():
         sys.exit(1)
-    stem = f"demo-{Version(os.environ['TORCHWHEEL_VERSION'])}+{variant}"
-    make_wheel(
-        Path(f"out_{row}"),
-        {"demo.py": entry.name},
-        stem,
-        f"{python}-{python}-manylinux_2_28_x86_64",
-    )
+    (own,) = (each.variant for each in load(Path("wheels/matrix.yaml")).rows if each.name == row)
+    stem = f"demo-{Version(os.environ['TORCHWHEEL_VERSION'])}+{own.local}"
+    tag = f"{python}-{python}-{own.platform}"
+    make_wheel(Path(f"out_{row}"), {"demo.py": entry.name}, stem, tag)
 
 
 def main(command, *words):

@@ -41,7 +41,7 @@ class Job:
 
 class Runners:
     def __init__(self, folder, repository, environment):
-        self.variables, self.log, self.caches = {}, [], {}
+        self.variables, self.secrets, self.log, self.caches = {}, {}, [], {}
         self._folder, self._repository, self._environment = folder, repository, environment
         self._runs = self._jobs = 0
 
@@ -50,13 +50,13 @@ class Runners:
         self._runs += 1
         self._artifacts, self.log = {}, []
         github = {"ref": ref, "run_id": self._runs, "run_attempt": 1, "token": PASSWORD}
-        return self._workflow(template(name), github, inputs)
+        return self._workflow(template(name), github, inputs, self.secrets)
 
-    def _workflow(self, workflow, github, inputs):
+    def _workflow(self, workflow, github, inputs, secrets):
         results = {}
         for name, job in workflow["jobs"].items():
             needs = {job["needs"]: results[job["needs"]]} if "needs" in job else {}
-            contexts = {"github": github, "inputs": inputs, "needs": needs, "secrets": {}}
+            contexts = {"github": github, "inputs": inputs, "needs": needs, "secrets": secrets}
             contexts |= {"vars": self.variables, "runner": {"environment": "github-hosted"}}
             outputs, states = {}, []
             if not holds(
@@ -71,7 +71,7 @@ class Runners:
                     k: v["default"] for k, v in called[True]["workflow_call"]["inputs"].items()
                 }
                 inner = self._workflow(
-                    called, github, given | expand(job.get("with", {}), contexts)
+                    called, github, given | expand(job.get("with", {}), contexts), secrets={}
                 )
                 states = [state == "success" for state in inner.values()]
             else:

@@ -9,7 +9,8 @@ import pytest
 from moto.moto_server.werkzeug_app import create_backend_app
 
 from tests.publish.github import GitHub
-from tests.publish.servers import Served, python
+from tests.publish.gitlab import gitlab
+from tests.publish.servers import PASSWORD, Served, python
 from tests.source_trees import write
 from tests.workflows.runner import TEMPLATES, Runners, template
 
@@ -136,3 +137,27 @@ def test_upstreams_release_is_built_from_its_commit_once_with_a_role(
         "build": "skipped",
         "publish": "skipped",
     }
+
+
+def test_a_loongarch_wheel_reaches_gitlab_once_although_another_machines_is_there(
+    runners, repository, serve
+):
+    lab = gitlab()
+    destination = {"kind": "gitlab", "url": serve(lab).url, "project": "acme/torch"}
+    text = MATRIX.replace("{cpu: ,", "{cpu: , cpu_loongarch64: {pythons: 3.12},")
+    text += f"  lab: {json.dumps(destination)}\n"
+    runners.secrets = {"GITLAB_TOKEN": PASSWORD}
+
+    def watch(rows):
+        (repository / "wheels/matrix.yaml").write_text(f"{text}release: {rows}\n")
+        return runners.run("watch.yml")
+
+    watch("cp312_cpu")
+    assert set(watch("[cp312_cpu, cp312_cpu_loongarch64]").values()) == {"success"}
+    built = [line for line in runners.log if line.startswith(("compiled", "reused"))]
+    assert built == ["compiled cpu_loongarch64-b"]
+    assert list(lab.files) == [
+        "demo-1.5+cpu-cp312-cp312-manylinux_2_28_x86_64.whl",
+        "demo-1.5+cpu-cp312-cp312-manylinux_2_38_loongarch64.whl",
+    ]
+    assert watch("[cp312_cpu, cp312_cpu_loongarch64]")["build"] == "skipped"
