@@ -19,7 +19,7 @@ _FOLDER = "tests/bazel"
 _EXTENDED = (
     *("test_later_bazel.py", "test_official_wheels.py", "test_pypi_projects.py"),
     *("test_real_parts.py", "test_real_torch.py", "test_stock_host.py"),
-    *("test_container.py", "test_rocm_layout.py"),
+    *("test_container.py", "test_macos_sdk.py", "test_rocm_layout.py"),
 )
 
 

@@ -156,7 +156,7 @@ variants:
     platform: manylinux_2_39_x86_64
     mkl: true
     rocm_maths: true
-  # These two need what no registry has, and have never been configured.
+  # These two need what no registry has: see docs/guides/own-toolchain.md.
   xpu:
     mkl: true
     requirements: [intel-sycl-rt==2025.1.0]

@@ -1,8 +1,11 @@
+from functools import partial
+
 import pytest
 
 from tests.bazel.servers import Cluster
 from tests.bazel.tiny import Tiny
 from tests.bazel.toolchains import EVERYTHING
+from tests.bazel.workspace import CHECKOUT, run
 
 
 @pytest.hookimpl(wrapper=True)
@@ -42,6 +45,16 @@ def elsewhere(tiny, other_folder):
     """Another folder, which has nothing of `tiny` but the disk cache."""
     other_folder.forget()
     return other_folder
+
+
+@pytest.fixture
+def in_checkout(tmp_path):
+    """Runs Bazel on this repository's own matrices, with an output base of its own."""
+    bazel = partial(run, CHECKOUT, "./bazelw", f"--output_base={tmp_path}/output")
+    yield lambda command, *more, **options: bazel(
+        command, f"--symlink_prefix={tmp_path}/", *more, **options
+    )
+    bazel("clean", "--expunge", f"--symlink_prefix={tmp_path}/")
 
 
 @pytest.fixture(scope="module")

@@ -32,7 +32,8 @@ def free_port():
 
 class Cluster:
     def __init__(self, workspace, folder):
-        self._workspace, port = workspace, free_port()
+        self._workspace = workspace
+        self.port = port = free_port()
         self.options = [f"--port={port}", f"--folder={folder}"]
         self.data = folder / f"cluster-{port}"
         self.flags = [

@@ -72,7 +72,9 @@ def test_a_back_end_that_a_machine_lacks_is_off_and_not_missed(tmp_path):
     assert recipe(tmp_path, "cp312_cpu_aarch64").cmake_options()["USE_XNNPACK"] == "ON"
 
 
-def test_a_macos_release_has_metal_and_coreml(tmp_path):
+def test_a_macos_release_has_the_official_back_ends_and_calling_convention(tmp_path):
     options = recipe(tmp_path, "cp312_macos_arm64").cmake_options()
     assert (options["USE_MPS"], options["USE_COREML_DELEGATE"]) == ("ON", "ON")
+    assert options["USE_PYTORCH_QNNPACK"] == "ON"
+    assert (options["BLAS_F2C"], options["BLAS_USE_CBLAS_DOT"]) == ("1", "1")
     assert "USE_MPS" not in recipe(tmp_path, "cp312_cpu").cmake_options()

@@ -28,8 +28,10 @@ NEED_CUDA = (*NVIDIA_WHEELS, "USE_MAGMA", "USE_FLASH_ATTENTION", "USE_MEM_EFF_AT
 # Back ends that only some machines have.
 _MACHINES = {
     **dict.fromkeys(("USE_FBGEMM", "USE_ITT", "USE_MAGMA"), ("x86_64",)),
-    **dict.fromkeys(("USE_MKLDNN", "USE_PYTORCH_QNNPACK"), ("x86_64", "aarch64")),
-    **dict.fromkeys(("USE_NNPACK", "USE_XNNPACK"), ("x86_64", "aarch64", "arm64")),
+    "USE_MKLDNN": ("x86_64", "aarch64"),
+    **dict.fromkeys(
+        ("USE_NNPACK", "USE_PYTORCH_QNNPACK", "USE_XNNPACK"), ("x86_64", "aarch64", "arm64")
+    ),
 }
 _NOT_WITH_ROCM = {
     **dict.fromkeys(

@@ -8,7 +8,8 @@ from .features import has_header
 _CUDA = f"{ROOT}/tools/cuda"
 _SYSTEM_LIBRARIES = f"{ROOT}/tools/clang/link/target"
 _OPENMP = f"{ROOT}/tools/clang/bundle/libomp.so"
-_ACCELERATE = "sysroot/System/Library/Frameworks/Accelerate.framework/Headers/Accelerate.h"
+_FRAMEWORKS = "compile/sysroot/System/Library/Frameworks"
+_ACCELERATE = "Accelerate.framework/Headers/Accelerate.h"
 _XPU_OPERATORS = "third_party/torch-xpu-ops/CMakeLists.txt"
 _FIRST_CUDA_THAT_COMPRESSES_FOR_SIZE = 13  # Drivers before its own cannot unpack the result.
 _MKL_PARTS = ("intel_lp64", "gnu_thread", "core")
@@ -45,12 +46,25 @@ def require_parts(build: Build) -> None:
     variant, lack = build.row.variant, ""
     if build.rocm and not has_header(build, "miopen/miopen.h"):
         lack = "ROCm's maths libraries. Set `rocm_maths: true`, or supply a ROCm that has them"
-    elif variant.runs_on.macos and not has_header(build, _ACCELERATE, "compile"):
+    elif variant.runs_on.macos and not has_header(build, _ACCELERATE, _FRAMEWORKS):
         lack = "Apple's SDK. Pass --repo_env=TORCHWHEEL_CLANG_MACOS_ARM64=/path/to/MacOSX.sdk"
     elif variant.xpu and not (build.source / _XPU_OPERATORS).is_file():
         lack = f"{_XPU_OPERATORS}. Add Intel's torch-xpu-ops there, at third_party/xpu.txt's commit"
     if lack:
         raise TorchwheelError(f"{build.row.name}: PyTorch needs {lack}.")
+
+
+def _apple_options(frameworks: str) -> dict[str, str]:
+    """CMake would look for these in a Mac's own folders, or not at all."""
+    vectors = "Accelerate.framework/Frameworks/vecLib.framework"
+    return {
+        "BLAS": "vecLib",
+        "vecLib_INCLUDE_DIR": f"{frameworks}/{vectors}/Headers",
+        "_MPS_fwrk_path_": f"{frameworks}/MetalPerformanceShadersGraph.framework",
+        # Accelerate's sdot_ returns a double. The official wheel's ATen/Config.h has both of these.
+        "BLAS_F2C": "1",
+        "BLAS_USE_CBLAS_DOT": "1",
+    }
 
 
 def cmake_environment(build: Build) -> dict[str, str]:
@@ -89,13 +103,13 @@ def cmake_options(build: Build, version: str, source_release: tuple[int, ...]) -
         **{f"SLEEF_DISABLE_{name}": "1" for name in ("SSL", "MPFR", "FFTW")},
     }
     if variant.runs_on.macos:
-        options["BLAS"] = "vecLib"
+        options |= _apple_options(f"{ROOT}/tools/clang/{_FRAMEWORKS}")
     else:
         options |= {
             "LIBM": f"{_SYSTEM_LIBRARIES}/libm.so",
             "LIBRT": f"{_SYSTEM_LIBRARIES}/librt.so",
         }
-    if variant.openblas:
+    if variant.openblas or variant.runs_on.macos:
         options["USE_LAPACK"] = "ON"
     if variant.runs_on.machine == "aarch64":
         options["ASIMD_FOUND"] = "TRUE"  # CMake would ask the build machine's /proc/cpuinfo.

@@ -5,9 +5,11 @@ Without it there are only the C and C++ libraries, from open sources, and no fra
 
 import json
 import posixpath
+import shlex
 from fnmatch import fnmatchcase
 from pathlib import Path
 
+from torchwheel.host.errors import TorchwheelError
 from torchwheel.inputs.sources.tree import list_folder
 from torchwheel.inputs.toolchains import clang
 from torchwheel.inputs.toolchains.inputs import Inputs
@@ -29,6 +31,18 @@ set -- --start-no-unused-arguments -fuse-ld=lld -B"$root/link/bin" -L"$root/bund
 """
 # CMake would take a program that does not start for a feature that is missing.
 _NO_EMULATOR = '#!/bin/sh\necho "$1" >>"$HOME/not-run"\nexit 1\n'
+# What projects ask a Mac about its SDK. Its own programs, such as `metal`, are not to be had.
+_XCRUN = """\
+#!/bin/sh
+for word; do case $word in
+  --show-sdk-version) echo {version}; exit;;
+  --show-sdk-path) echo "${{0%/macos/bin/*}}/{sysroot}"; exit;;
+esac; done
+echo "xcrun can only show the SDK's version and path here" >&2
+exit 1
+"""
+# Projects ask through `bash -c`, and a worker has only sh.
+_BASH = '#!/bin/sh\nexec /bin/sh "$@"\n'
 _CXX_STUB = """\
 --- !tapi-tbd
 tbd-version: 4
@@ -53,6 +67,9 @@ def assemble(inputs: Inputs, root: Path) -> Manifest:
     if libraries.matching("usr/lib/libSystem*.tbd"):
         sdk = libraries.owner(libraries.find("usr/lib/libSystem*.tbd"))
         _add_sdk(libraries.top(sdk), root / _SYSROOT)
+        # Only a project that asks for the version needs this file.
+        if (settings := libraries.top(sdk) / "SDKSettings.json").is_file():
+            _add_xcrun(settings, root / "macos/bin")
         embedded = []
     else:
         embedded = [_add_open_libraries(libraries, root / programs["nm"], root / _SYSROOT)]
@@ -75,6 +92,17 @@ def assemble(inputs: Inputs, root: Path) -> Manifest:
         licences=place_licences({p: libraries.licence(p) for p in (*embedded, openmp)}, root),
         flavour=inputs.flavour,
     )
+
+
+def _add_xcrun(settings: Path, folder: Path) -> None:
+    try:
+        version = shlex.quote(json.loads(settings.read_bytes())["Version"])
+    except (ValueError, KeyError, TypeError):
+        raise TorchwheelError(
+            "The macOS SDK's SDKSettings.json gives no Version. Supply it as Xcode has it."
+        ) from None
+    write(folder / "xcrun", _XCRUN.format(version=version, sysroot=_SYSROOT))
+    write(folder / "bash", _BASH)
 
 
 def _add_sdk(sdk: Path, sysroot: Path) -> None:
