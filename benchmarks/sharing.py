@@ -11,6 +11,14 @@ from torchwheel.remote.report.schedule import Schedule
 
 _CODE = "{old}\n[[maybe_unused]] static long edit_{new} = 1;\n"
 _NIGHTLY = "{old}\nPyTorch.public_version = lambda self: '2.6.0.dev{new}'\n"
+_OPERATORS = "pytorch/aten/src/ATen/native/native_functions.yaml"
+# Its kernel is one that exists, so that no other file needs an edit.
+_OPERATOR = """{old}
+- func: edit_{new}(Tensor self) -> Tensor
+  dispatch:
+    CompositeExplicitAutograd: abs
+  autogen: edit_{new}.out
+  variants: function"""
 # Each has the row to build, the file to edit, and that file's new text.
 CHANGES = {
     "none": ("cp312_cpu", "", ""),
@@ -18,6 +26,8 @@ CHANGES = {
     "python-file": ("cp312_cpu", "pytorch/torch/nn/init.py", "{old}\nEDIT = {new}\n"),
     "unit": ("cp312_cpu", f"pytorch/{UNIT}", _CODE),
     "header": ("cp312_cpu", "pytorch/aten/src/ATen/native/Fill.h", _CODE),
+    "function": ("cp312_cpu", _OPERATORS, _OPERATOR + "\n"),
+    "method": ("cp312_cpu", _OPERATORS, _OPERATOR + ", method\n"),
     "tool": (
         "cp312_cpu",
         "checkout/tools/torchwheel/importer/configure/replay.py",
@@ -46,7 +56,8 @@ def main() -> None:
         targets = Counter(schedule.target(build.steps.index(step)) for step in compiled)
         others = Counter(step.mnemonic for step in build.ran() if step not in compiled)
         shown = [step.name for step in compiled] if len(compiled) <= _NAMES_SHOWN else dict(targets)
-        print(f"{name}: {len(compiled)} compiles {shown}; other actions {dict(others)}", flush=True)
+        cost = f"{len(compiled)} compiles in {build.child_cpu / 60:.1f} CPU minutes"
+        print(f"{name}: {cost} {shown}; other actions {dict(others)}", flush=True)
 
 
 if __name__ == "__main__":
