@@ -1,12 +1,14 @@
-"""Times builds of the quick cp312_cpu that the disk cache already holds, from a local source."""
+"""Times builds of the quick cp312_cpu that the disk cache holds, beside CMake, Ninja and ccache."""
 
 import statistics
 import sys
 from collections import Counter
+from functools import cached_property
 from pathlib import Path
 
 from benchmarks.checkout import Checkout, parser
 from benchmarks.edits import UNIT, edited
+from benchmarks.peer import Peer
 from torchwheel.host.errors import exit_status
 
 _TARGET = ("--config=quick", "//wheels:cp312_cpu")
@@ -19,55 +21,68 @@ _EDITS = {
 }
 
 
-def empty(checkout: Checkout, source: Path) -> None:
-    def afresh(what: str, *flags: str) -> None:
-        checkout.bazel("clean", "--expunge")
-        build = checkout.build(*_TARGET, *flags, log="empty")
-        ran = ", ".join(
-            f"{n} {kind}" for kind, n in Counter(s.mnemonic for s in build.ran()).items()
-        )
-        print(f"empty output base, {what}: {build.wall:.0f} s; ran {ran or 'nothing'}", flush=True)
+class Cases:
+    def __init__(self, checkout: Checkout, ccache: Path) -> None:
+        self._checkout, self._ccache = checkout, ccache
+        self._unit = checkout.use_local_source() / UNIT
 
-    checkout.build(*_TARGET)
-    afresh("nothing changed")
-    with edited(source / UNIT, _EDITS["a function's body"]):
-        afresh("one unit edited")
-    checkout.build(*_TARGET, _NIGHTLY.format(day=1))
-    afresh("the next nightly", _NIGHTLY.format(day=2))
+    @cached_property
+    def _peer(self) -> Peer:
+        return Peer(self._checkout, "quick", self._ccache)
+
+    def empty(self) -> None:
+        checkout, theirs = self._checkout, self._peer.empty_seconds()
+        print(f"upstream, empty build folder and warm ccache: at least {theirs:.0f} s", flush=True)
+
+        def afresh(what: str, *flags: str) -> None:
+            checkout.bazel("clean", "--expunge")
+            build = checkout.build(*_TARGET, *flags, log="empty")
+            ran = Counter(step.mnemonic for step in build.ran())
+            print(
+                f"empty output base, {what}: {build.wall:.0f} s, ratio {build.wall / theirs:.2f}; "
+                f"ran {', '.join(f'{n} {kind}' for kind, n in ran.items()) or 'nothing'}",
+                flush=True,
+            )
+
+        checkout.build(*_TARGET)
+        afresh("nothing changed")
+        with edited(self._unit, _EDITS["a function's body"]):
+            afresh("one unit edited")
+        checkout.build(*_TARGET, _NIGHTLY.format(day=1))
+        afresh("the next nightly", _NIGHTLY.format(day=2))
+
+    def unchanged(self) -> None:
+        theirs = self._peer.unchanged_seconds(_REPEATS)
+        self._checkout.build(*_TARGET)
+        ours = statistics.median(self._checkout.build(*_TARGET).wall for _ in range(_REPEATS))
+        print(f"nothing changed: {ours:.1f} s; upstream at least {theirs:.1f} s", flush=True)
+
+    def edits(self) -> None:
+        self._checkout.build(*_TARGET)
+        log = self._checkout.repository("cp312_cpu_quick_default_configure") / "cmake.log"
+        configured = log.stat().st_mtime_ns
+        for name, text in _EDITS.items():
+            with edited(self._unit, text):
+                build = self._checkout.build(*_TARGET, log="edit")
+            needed = sum(step.seconds for step in build.ran("Compile") + build.ran("Link"))
+            print(
+                f"{name} edited: {build.wall:.0f} s, of which {needed:.0f} s compile and link; "
+                f"CMake ran again: {log.stat().st_mtime_ns != configured}",
+                flush=True,
+            )
 
 
-def unchanged(checkout: Checkout, _source: Path) -> None:
-    checkout.build(*_TARGET)
-    walls = [checkout.build(*_TARGET).wall for _ in range(_REPEATS)]
-    print(f"nothing changed: {statistics.median(walls):.1f} s, at most {max(walls):.1f} s")
-
-
-def edits(checkout: Checkout, source: Path) -> None:
-    checkout.build(*_TARGET)
-    log = checkout.repository("cp312_cpu_quick_default_configure") / "cmake.log"
-    configured = log.stat().st_mtime_ns
-    for name, text in _EDITS.items():
-        with edited(source / UNIT, text):
-            build = checkout.build(*_TARGET, log="edit")
-        needed = sum(step.seconds for step in build.ran("Compile") + build.ran("Link"))
-        print(
-            f"{name} edited: {build.wall:.0f} s, of which {needed:.0f} s compile and link; "
-            f"CMake ran again: {log.stat().st_mtime_ns != configured}",
-            flush=True,
-        )
-
-
-CASES = {case.__name__: case for case in (empty, unchanged, edits)}
+_CASES = {case.__name__: case for case in (Cases.empty, Cases.unchanged, Cases.edits)}
 
 
 def main() -> None:
+    ccache = Path(sys.argv[1], "bin/ccache").resolve()
     arguments = parser(__doc__)
-    arguments.add_argument("cases", nargs="*", choices=[*CASES, []], help="default: all")
-    options = arguments.parse_args()
-    checkout = Checkout(options.work)
-    source = checkout.use_local_source()
-    for name in options.cases or CASES:
-        CASES[name](checkout, source)
+    arguments.add_argument("cases", nargs="*", choices=[*_CASES, []], help="default: all")
+    options = arguments.parse_args(sys.argv[2:])
+    cases = Cases(Checkout(options.work), ccache)
+    for name in options.cases or _CASES:
+        _CASES[name](cases)
 
 
 if __name__ == "__main__":
