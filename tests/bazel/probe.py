@@ -5,20 +5,11 @@ import shutil
 import sys
 
 from tests.bazel.tiny import MODULE
-from tests.bazel.workspace import CHECKOUT, Workspace, run
+from tests.bazel.workspace import CHECKOUT, Workspace, run, wheels_build
 from tests.cmake_project import toolchain, write_files
 
 PROJECT = CHECKOUT / "tests/bazel/back_ends"
-BUILD = """\
-load("@rules_torchwheel//rules:defs.bzl", "torch_wheels")
-load("@tiny//:matrix.bzl", "MATRIX")
-
-torch_wheels(
-    name = "wheels",
-    matrix = MATRIX,
-    smoke_script = "@rules_torchwheel//rules:import_test.py",
-)
-"""
+BUILD = wheels_build("tiny", 'smoke_script = "@rules_torchwheel//rules:import_test.py"')
 
 
 class Probe(Workspace):

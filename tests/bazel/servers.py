@@ -5,12 +5,12 @@ import os
 import re
 import secrets
 import signal
-import socket
 import time
 import warnings
 from pathlib import Path
 
 from tests.bazel.workspace import run
+from tests.ports import free_port
 from torchwheel.cli import main
 from torchwheel.remote.cluster.daemon import Daemon
 from torchwheel.remote.cluster.services import is_listening, services
@@ -23,11 +23,6 @@ SIGN = """
 import jwt, time
 print(jwt.encode({"exp": time.time() + 3600}, open("secret").read(), "HS256"))
 """
-
-
-def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        return probe.getsockname()[1]
 
 
 class Cluster:

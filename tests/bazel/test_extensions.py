@@ -9,20 +9,11 @@ import zipfile
 
 import pytest
 
-from tests.bazel.workspace import Workspace, run
+from tests.bazel.workspace import Workspace, matrix_module, run, wheels_build
 from tests.cmake_project import toolchain, write_files
 
-MODULE = """
-projects = use_extension("@rules_torchwheel//rules:extensions.bzl", "projects")
-projects.matrix(name = "fork", file = "//:matrix.yaml")
-use_repo(projects, "fork")
-"""
 FILES = {
-    "BUILD.bazel": """
-        load("@fork//:matrix.bzl", "MATRIX")
-        load("@rules_torchwheel//rules:defs.bzl", "torch_wheels")
-        torch_wheels(name = "wheels", matrix = MATRIX)
-    """,
+    "BUILD.bazel": wheels_build("fork"),
     "matrix.yaml": """
         format: 1
         pythons: [3.10, 3.12]
@@ -125,7 +116,7 @@ class Fork(Workspace):
 
 @pytest.fixture(scope="module")
 def fork(tmp_path_factory):
-    fork = Fork(tmp_path_factory.mktemp("fork"), MODULE)
+    fork = Fork(tmp_path_factory.mktemp("fork"), matrix_module("fork"))
     write_files(fork.root, FILES)
     fork.command("lock")
     yield fork

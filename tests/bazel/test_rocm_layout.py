@@ -7,22 +7,13 @@ import zipfile
 
 import pytest
 
-from tests.bazel.workspace import CHECKOUT, Workspace, run
+from tests.bazel.workspace import CHECKOUT, Workspace, matrix_module, run, wheels_build
 from tests.cmake_project import EXAMPLE, write_files
 
 MODULE = """\
 toolchains = use_extension("@rules_torchwheel//rules:extensions.bzl", "toolchains")
 use_repo(toolchains, "torchwheel_rocm_rocm62", "torchwheel_rocm_rocm64")
-projects = use_extension("@rules_torchwheel//rules:extensions.bzl", "projects")
-projects.matrix(name = "saxpy", file = "//:matrix.yaml")
-use_repo(projects, "saxpy")
-"""
-BUILD = """\
-load("@rules_torchwheel//rules:defs.bzl", "torch_wheels")
-load("@saxpy//:matrix.bzl", "MATRIX")
-
-torch_wheels(name = "wheels", matrix = MATRIX)
-"""
+""" + matrix_module("saxpy")
 PLATFORM = "manylinux_2_39_x86_64"
 OF_AMD = re.compile(r"lib(amd|hip|hsa|roc)")
 GATHER = re.search(r"(?s)```sh\n(.*?)```", (CHECKOUT / "docs/guides/own-toolchain.md").read_text())
@@ -39,7 +30,7 @@ def workspace(tmp_path):
     lock = json.loads((file := made.root / "locks/test.cp312_rocm62.lock.json").read_text())
     lock["inputs"]["pypi"]["platform"] = PLATFORM
     file.write_text(json.dumps(lock))
-    write_files(made.root, {"BUILD": BUILD, "matrix.yaml": matrix})
+    write_files(made.root, {"BUILD": wheels_build("saxpy"), "matrix.yaml": matrix})
     yield made
     made.bazel("clean", "--expunge")
 

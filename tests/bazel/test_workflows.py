@@ -5,21 +5,12 @@ import shlex
 import pytest
 import yaml
 
-from tests.bazel.workspace import CHECKOUT, Workspace, run
+from tests.bazel.workspace import CHECKOUT, Workspace, matrix_module, run, wheels_build
 from tests.cmake_project import project_files, write_files, write_matrix
 from torchwheel.cli import main
 
-MODULE = """\
-projects = use_extension("@rules_torchwheel//rules:extensions.bzl", "projects")
-projects.matrix(name = "tiny", file = "//wheels:matrix.yaml")
-use_repo(projects, "tiny")
-"""
-BUILD = """\
-load("@rules_torchwheel//rules:defs.bzl", "torch_wheels")
-load("@tiny//:matrix.bzl", "MATRIX")
-
-torch_wheels(name = "wheels", matrix = MATRIX, smoke_script = "smoke.py", tags = ["manual"])
-"""
+MODULE = matrix_module("tiny", "//wheels:matrix.yaml")
+BUILD = wheels_build("tiny", 'smoke_script = "smoke.py", tags = ["manual"]')
 CMAKE = "add_library(tiny SHARED tiny.c)\ninstall(TARGETS tiny DESTINATION tiny)\n"
 PYPROJECT = """\
 [project]

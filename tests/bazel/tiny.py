@@ -7,14 +7,10 @@ import zipfile
 from dataclasses import dataclass
 from pathlib import Path
 
-from tests.bazel.workspace import Workspace
+from tests.bazel.workspace import Workspace, matrix_module
 from tests.cmake_project import project_files, write_files, write_matrix
 
-MODULE = """\
-projects = use_extension("@rules_torchwheel//rules:extensions.bzl", "projects")
-projects.matrix(name = "tiny", file = "//:matrix.yaml")
-use_repo(projects, "tiny")
-"""
+MODULE = matrix_module("tiny")
 BUILD = """\
 load("@rules_torchwheel//rules:defs.bzl", "torch_wheel_part", "torch_wheels")
 load("@tiny//:matrix.bzl", "MATRIX")

@@ -19,6 +19,23 @@ local_path_override(module_name = "rules_torchwheel", path = "rules_torchwheel")
 """
 
 
+def matrix_module(name, file="//:matrix.yaml"):
+    return f"""\
+projects = use_extension("@rules_torchwheel//rules:extensions.bzl", "projects")
+projects.matrix(name = "{name}", file = "{file}")
+use_repo(projects, "{name}")
+"""
+
+
+def wheels_build(name, more=""):
+    return f"""\
+load("@rules_torchwheel//rules:defs.bzl", "torch_wheels")
+load("@{name}//:matrix.bzl", "MATRIX")
+
+torch_wheels(name = "wheels", matrix = MATRIX, {more})
+"""
+
+
 def run(folder, *command, status=0, **more):
     """Runs a command as a user would, outside `bazel run`."""
     hidden = ("BUILD_WORK", "PYTHON", "RUNFILES")

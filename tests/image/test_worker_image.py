@@ -10,6 +10,7 @@ from pathlib import Path
 
 import pytest
 
+from tests.ports import free_port
 from torchwheel.commands import push_image
 from torchwheel.remote.image import oci, push
 
@@ -18,9 +19,7 @@ pytestmark = pytest.mark.skipif("IMAGE" not in os.environ, reason="run it with .
 
 class Registry:
     def __init__(self, folder):
-        with socket.socket() as probe:
-            probe.bind(("127.0.0.1", 0))
-            self.port = probe.getsockname()[1]
+        self.port = free_port()
         self.host, self._folder, self._process = f"127.0.0.1:{self.port}", folder, None
 
     def start(self):

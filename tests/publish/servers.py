@@ -15,6 +15,8 @@ import requests
 from werkzeug.serving import WSGIRequestHandler, make_server
 from werkzeug.wrappers import Request, Response
 
+from tests.ports import free_port
+
 PASSWORD = "dummy-s3cret/+"
 
 
@@ -69,9 +71,7 @@ def python(code, *arguments):
 @contextlib.contextmanager
 def running(code, *arguments):
     """`arguments` may name {port}."""
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        port = probe.getsockname()[1]
+    port = free_port()
     command = python(code, *(str(word).replace("{port}", str(port)) for word in arguments))
     with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as process:
         try:
