@@ -122,6 +122,25 @@ def test_a_reason_covers_only_its_side_kind_and_names(wheel, compare, tmp_path):
     assert listed(printed) == ["theirs: b(int[]? ", "ours: ours(int[]? x)", "theirs: b(intx x)"]
 
 
+@pytest.mark.parametrize(("setting", "status"), [("USE_MKL=ON", 0), ("USE_MKL=OFF", 1)])
+def test_a_reason_can_depend_on_our_configuration(wheel, compare, tmp_path, setting, status):
+    both = installed(wheel("1")), installed(wheel("2", operators=["a()", "b()"]))
+    reason = {"reason": "Why", "if_ours_has": setting, "theirs": {"operators": ["b()"]}}
+    (tmp_path / "known.yaml").write_text(json.dumps({"format": 1, "differences": [reason]}))
+    printed = compare(*both, "--expect", tmp_path / "known.yaml", status=status)
+    assert listed(printed) == ["theirs: b()"] * status
+
+
+@pytest.mark.parametrize(("pattern", "is_wide"), [("*()", True), ("b*", False)])
+def test_a_pattern_that_would_hide_a_loss_is_named(wheel, compare, tmp_path, pattern, is_wide):
+    both = installed(wheel("1")), installed(wheel("2", operators=["a()", "b()"]))
+    reason = {"reason": "Why", "theirs": {"operators": [pattern]}}
+    (tmp_path / "known.yaml").write_text(json.dumps({"format": 1, "differences": [reason]}))
+    printed = compare(*both, "--expect", tmp_path / "known.yaml", status=0)
+    warning = "  too wide: Why\n    would excuse the loss of 1 that both have, such as a()\n"
+    assert (warning in printed) == is_wide
+
+
 def test_a_long_list_is_cut_unless_all_is_asked_for(wheel, compare):
     both = installed(wheel("1")), installed(wheel("2", operators=list(map(str, range(25)))))
     assert listed(compare(*both, status=1))[-1] == "theirs: 5 more, which --all lists"

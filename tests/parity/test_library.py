@@ -19,8 +19,12 @@ exec unshare --root="$root" "$@"
 
 def test_each_difference_has_a_reason(ours, official, capsys):
     folders = [str(wheel.python.parents[1]) for wheel in (ours, official)]
+    status = cli.main(["compare", *folders, f"--expect={DIFFERENCES}"])
+    printed = capsys.readouterr().out
     with capsys.disabled():
-        assert cli.main(["compare", *folders, f"--expect={DIFFERENCES}"]) == 0
+        print(printed)
+    assert status == 0
+    assert "too wide" not in printed
 
 
 def test_it_imports_with_glibc_2_28_and_libstdcxx_8(ours, tmp_path):

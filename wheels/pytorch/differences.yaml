@@ -3,6 +3,7 @@
 format: 1
 differences:
   - reason: The official wheel has CUDA
+    if_ours_has: USE_CUDA=OFF
     ours:
       configuration: [CXX_FLAGS=-DLIBKINETO_NOCUPTI, USE_CU*=OFF, USE_NCCL=OFF]
       symbols: ["*: libkineto::Cupti*"]

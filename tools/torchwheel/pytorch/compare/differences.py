@@ -17,7 +17,7 @@ _SETTINGS = "Build settings: "
 @dataclass(frozen=True)
 class Difference:
     kind: str
-    shared: int
+    shared: list[str]
     ours: list[str]
     theirs: list[str]
 
@@ -31,7 +31,7 @@ def differences(ours: Mapping[str, Any], theirs: Mapping[str, Any]) -> Iterator[
 
 
 def _difference(kind: str, ours: Set[str], theirs: Set[str]) -> Difference:
-    return Difference(kind, len(ours & theirs), sorted(ours - theirs), sorted(theirs - ours))
+    return Difference(kind, sorted(ours & theirs), sorted(ours - theirs), sorted(theirs - ours))
 
 
 def _facts(answer: Mapping[str, Any]) -> dict[str, set[str]]:

@@ -14,6 +14,7 @@ SIDES = ("ours", "theirs")
 class Expected:
     reason: str
     patterns: dict[tuple[str, str], list[list[str]]]  # For a side and a kind, split at each `*`.
+    setting: str | None  # The reason holds only if our configuration has this line.
 
     def covers(self, side: str, kind: str, name: str) -> bool:
         return any(_matches(parts, name) for parts in self.patterns.get((side, kind), ()))
@@ -22,14 +23,15 @@ class Expected:
 def read_expected(path: Path) -> list[Expected]:
     result = []
     for item in document.read(path, 1).fields(["format", "differences"])["differences"].items():
-        fields = item.fields(["reason"], SIDES)
+        fields = item.fields(["reason"], [*SIDES, "if_ours_has"])
         patterns = {
             (side, kind): [re.split(r"\*+", glob.text()) for glob in globs.items()]
             for side in SIDES
             if side in fields
             for kind, globs in fields[side].fields([], KINDS).items()
         }
-        result.append(Expected(fields["reason"].text(), patterns))
+        setting = fields["if_ours_has"].text() if "if_ours_has" in fields else None
+        result.append(Expected(fields["reason"].text(), patterns, setting))
     return result
 
 

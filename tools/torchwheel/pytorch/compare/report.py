@@ -22,10 +22,13 @@ def report(wheels: Sequence[Path], expectations: Sequence[Path], limit: int | No
         )
         found = list(differences(ours, theirs))
     lines = [f"ours: torch {ours['version']}", f"theirs: torch {theirs['version']}"]
+    (settings,) = (d.shared + d.ours for d in found if d.kind == "configuration")
+    expected = [each for each in expected if each.setting in (None, *settings)]
     unexpected = 0
     for difference in found:
         known, unknown = _sorted_out(difference, expected)
         lines += _section(difference, known, unknown, limit)
+        lines += _too_wide(difference, expected)
         unexpected += sum(map(len, unknown.values()))
     lines.append(f"Unexpected differences: {unexpected}")
     print(*map(printable, lines), sep="\n")
@@ -48,11 +51,21 @@ def _sorted_out(
     return known, unknown
 
 
+def _too_wide(difference: Difference, expected: Sequence[Expected]) -> Iterator[str]:
+    """A pattern that matches what both have today would hide its loss tomorrow."""
+    if difference.kind == "configuration":  # Its lines change, and are not lost.
+        return
+    for each in expected:
+        if hidden := [n for n in difference.shared if each.covers("theirs", difference.kind, n)]:
+            yield f"  too wide: {each.reason}"
+            yield f"    would excuse the loss of {len(hidden)} that both have, such as {hidden[0]}"
+
+
 def _section(
     difference: Difference, known: Counter[str], unknown: dict[str, list[str]], limit: int | None
 ) -> Iterator[str]:
     yield (
-        f"{difference.kind}: {difference.shared} in both, "
+        f"{difference.kind}: {len(difference.shared)} in both, "
         f"{len(difference.ours)} only in ours, {len(difference.theirs)} only in theirs"
     )
     yield from (f"  {count} expected: {reason}" for reason, count in known.most_common())
