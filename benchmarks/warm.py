@@ -15,9 +15,11 @@ _TARGET = ("--config=quick", "//wheels:cp312_cpu")
 _NIGHTLY = "--repo_env=TORCHWHEEL_VERSION=2.6.0.dev2025010{day}"
 _REPEATS = 5
 _FUNCTION = "long edit_{new}();\nlong edit_{new}() {{ return 7; }}\n"
+# Each edit names another header, or the plan cache would know it.
+_INCLUDE = "#if __has_include(<edit_{new}.h>)\n#include <edit_{new}.h>\n#endif\n"
 _EDITS = {
     "a function's body": "{old}\n" + _FUNCTION,
-    "an #include": "{old}\n#include <cstdint>\n" + _FUNCTION,
+    "an #include": "{old}\n" + _INCLUDE + _FUNCTION,
 }
 
 
@@ -64,9 +66,12 @@ class Cases:
         for name, text in _EDITS.items():
             with edited(self._unit, text):
                 build = self._checkout.build(*_TARGET, log="edit")
+            self._checkout.build(*_TARGET)
+            with edited(self._unit, text):  # Writing the log takes seconds.
+                wall = self._checkout.build(*_TARGET).wall
             needed = sum(step.seconds for step in build.ran("Compile") + build.ran("Link"))
             print(
-                f"{name} edited: {build.wall:.0f} s, of which {needed:.0f} s compile and link; "
+                f"{name} edited: {wall:.0f} s, of which {needed:.0f} s compile and link; "
                 f"CMake ran again: {log.stat().st_mtime_ns != configured}",
                 flush=True,
             )
