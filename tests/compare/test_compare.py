@@ -165,13 +165,29 @@ def test_a_name_that_is_not_mangled_stays(symbol):
     assert neutral_name(symbol) == symbol
 
 
-def test_no_known_difference_of_pytorch_covers_the_core():
+CORE = {
+    "files": ["torch/nn/functional.py"],
+    "configuration": ["USE_MKLDNN=ON"],
+    "operators": ["aten::add.Tensor(Tensor self, Tensor other, *, Scalar alpha=1) -> Tensor"],
+    "kernels": ["aten::add.Tensor for CPU"],
+    "symbols": [
+        "libtorch_cpu.so: at::_ops::relu::call(at::Tensor const&)",
+        "libtorch_cpu.so: onnx_torch::ModelProto::ByteSizeLong() const",
+        "libtorch_cpu.so: onnx_torch::ModelProto::ModelProto(onnx_torch::ModelProto const&)",
+        "libtorch_cpu.so: torch::cuda::is_available()",
+        "libtorch_cpu.so: uv_listen",
+    ],
+}
+CUDA = {
+    "files": ["torch/lib/libtorch_cuda.so"],
+    "requirements": ["nvidia-nccl-cu12==2.21.5"],
+    "kernels": ["aten::add.Tensor for CUDA"],
+}
+
+
+@pytest.mark.parametrize(("setting", "needed"), [("USE_CUDA=OFF", CORE), ("USE_CUDA=ON", CUDA)])
+def test_no_known_difference_of_pytorch_excuses_a_real_loss(setting, needed):
     known = read_expected(Path("wheels/pytorch/differences.yaml"))
-    core = {
-        "files": "torch/nn/functional.py",
-        "configuration": "USE_MKLDNN=ON",
-        "operators": "aten::add.Tensor(Tensor self, Tensor other, *, Scalar alpha=1) -> Tensor",
-        "kernels": "aten::add.Tensor for CPU",
-        "symbols": "libtorch_cpu.so: at::_ops::relu::call(at::Tensor const&)",
-    }
-    assert not any(each.covers("theirs", *pair) for each in known for pair in core.items())
+    held = [each for each in known if each.setting in (None, setting)]
+    pairs = [(kind, name) for kind, names in needed.items() for name in names]
+    assert [pair for pair in pairs if any(each.covers("theirs", *pair) for each in held)] == []

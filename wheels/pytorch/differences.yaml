@@ -27,7 +27,7 @@ differences:
       ]
       symbols: [
         "*: THCP*", "*: THPUtils_PySequence_to_CUDA*", "*: *StorageDeleterFns(*", "*: as_scalar(*",
-        "*: getFromContext(*", "*: torch::cuda::*", "*: uuid_to_string(*",
+        "*: getFromContext(*", "libtorch_python.so: torch::cuda::*", "*: uuid_to_string(*",
         # Kineto's use of CUPTI.
         "*: libkineto::Cupti*", "*: libkineto::Event*", "*: libkineto::Metric::*",
         "*: libkineto::*KindString(*", "*: libkineto::*PerSm(*", "*: libkineto::contextIdto*",
@@ -64,7 +64,12 @@ differences:
       symbols: ["*: __itt_pt_*", "*: xnn_*__avx512fp16_*", "*::lookupAddrLikeNccl(*", "*: uv_*"]
     theirs:
       configuration: [Intel(R) MKL-DNN v*]
-      symbols: ["*::lookupAddrLikeNccl(*", "*: uv_*"]
+      symbols: [
+        "*::lookupAddrLikeNccl(*",
+        # Inner functions, which libuv has renamed or dropped.
+        "*: uv__cloexec_fcntl", "*: uv__cloexec_ioctl", "*: uv__handle_type", "*: uv_pipe_listen",
+        "*: uv_tcp_listen", "*: uv_try_write_cb",
+      ]
   - reason: The default source has Debian's protobuf, and no commit
     ours:
       files: [torch/bin/protoc-*]
@@ -73,9 +78,22 @@ differences:
     theirs:
       files: [torch/bin/protoc-*]
       configuration: [COMMIT_SHA=*]
+      # The later protoc writes these inline, or not at all.
       symbols:
-        - "*: onnx_torch::*Proto*"
-        - "*: onnx_torch::TensorAnnotation::*"
+        - "*: onnx_torch::*::ArenaDtor(void*)"
+        - "*: onnx_torch::*::CopyFrom(google::protobuf::Message const&)"
+        - "*: onnx_torch::*::InitAsDefaultInstance()"
+        - "*: onnx_torch::*::MergeFrom(*)"
+        - "*: onnx_torch::*::default_instance()"
+        - "*: onnx_torch::*Proto(google::protobuf::Arena*)"
+        - "*: onnx_torch::*Proto_Dimension(google::protobuf::Arena*)"
+        - "*: onnx_torch::*Proto_Map(google::protobuf::Arena*)"
+        - "*: onnx_torch::*Proto_Opaque(google::protobuf::Arena*)"
+        - "*: onnx_torch::*Proto_Optional(google::protobuf::Arena*)"
+        - "*: onnx_torch::*Proto_Segment(google::protobuf::Arena*)"
+        - "*: onnx_torch::*Proto_Sequence(google::protobuf::Arena*)"
+        - "*: onnx_torch::*Proto_*Tensor(google::protobuf::Arena*)"
+        - "*: onnx_torch::TensorAnnotation::TensorAnnotation(google::protobuf::Arena*)"
         - "*: scc_info_*"
         - "*: void google::protobuf::*"
   - reason: Ours is from clang, with the C++11 ABI
@@ -127,7 +145,7 @@ differences:
         - "*: operator new*"
         - "*: transaction clone for std::*"
         - "*: typeinfo for std::thread::_State"
-        - "*: void std::string::*"
+        - "*: void std::string::_M_construct<*"
         - "*: std::*_error::*"
         - "*: std::_*"
         - "*: std::bad_array_new_length::*"
