@@ -107,3 +107,38 @@ def test_nvcc_keeps_its_own_werror_and_not_its_host_compilers():
         *("-Werror", "cross-execution-space-call", "-Xcompiler=-Wall,-Wno-error"),
         *("-Wno-error", "-O2"),
     ]
+
+
+# As torchgen does, it lists its outputs for CMake, and reads that list back.
+LISTING_GENERATOR = """
+import pathlib, sys
+folder, here = pathlib.Path(sys.argv[1]), pathlib.Path(__file__).parent
+headers = [folder / name for name in (here / "names.txt").read_text().split()]
+listing = folder / "headers.cmake"
+if "--list" in sys.argv:
+    listing.write_text("set(headers\\n" + "".join(f'  "{h}"\\n' for h in headers) + ")\\n")
+else:
+    listing.read_text()
+    for header in headers:
+        header.write_text(f"// {header.name}")
+"""
+
+
+def test_a_new_generated_header_moves_no_other(plan):
+    cmake = """
+        find_package(Python REQUIRED COMPONENTS Interpreter)
+        set(make ${Python_EXECUTABLE} ${PROJECT_SOURCE_DIR}/make.py ${PROJECT_BINARY_DIR})
+        execute_process(COMMAND ${make} --list)
+        include(${PROJECT_BINARY_DIR}/headers.cmake)
+        add_custom_command(OUTPUT ${headers} COMMAND ${make})
+        add_library(tiny SHARED user.cpp ${headers})
+        target_include_directories(tiny PRIVATE ${PROJECT_BINARY_DIR})
+        install(TARGETS tiny DESTINATION tiny)
+    """
+    files = {"make.py": LISTING_GENERATOR, "user.cpp": "#include <old.h>"}
+    before, after = (
+        plan(cmake, files | {"names.txt": names}, recipe=PLAIN_RECIPE)
+        for names in ("old.h", "old.h new.h")
+    )
+    assert "headers.cmake" in input_names(action(after, "new.h"))
+    assert objects(before) == objects(after)

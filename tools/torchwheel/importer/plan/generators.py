@@ -3,6 +3,7 @@
 import dataclasses
 import json
 
+from torchwheel.common.paths import ROOT
 from torchwheel.importer.graph.model import PRISTINE, Generator
 from torchwheel.importer.plan.artifacts import Artifacts
 from torchwheel.importer.plan.model import MARK, Action, output_folder
@@ -27,7 +28,11 @@ def plan_generator(artifacts: Artifacts, generator: Generator) -> str:
     groups += [f"{native}.run", f"{native}.bundle"]
     # The lists of source inputs and of outputs stay out of the path. A new one would otherwise
     # move every output, and so recompile the users of files that did not change.
-    made = sorted(file for path, file in inputs.items() if generator.inputs[path] != PRISTINE)
+    made = sorted(
+        _without_outputs(generator, path, artifacts.plan.texts.get(file, "")) or file
+        for path, file in inputs.items()
+        if generator.inputs[path] != PRISTINE
+    )
     folder = output_folder(
         generator.command, generator.environment, made, artifacts.tool_identity(groups)
     )
@@ -55,3 +60,13 @@ def plan_generator(artifacts: Artifacts, generator: Generator) -> str:
     )
     artifacts.plan.targets.setdefault(generator.target, []).extend(outputs)
     return folder
+
+
+def _without_outputs(generator: Generator, path: str, text: str) -> str | None:
+    """Gives the rest of a file that lists outputs for CMake, as torchgen writes and reads back."""
+    if not path.endswith(".cmake") or path in generator.command:  # Then it may steer the command.
+        return None
+    outputs = {f'"{ROOT}/{output}"' for output in generator.outputs}
+    lines = text.splitlines()
+    rest = [line for line in lines if line.strip() not in outputs]
+    return "\n".join([path, *rest]) if rest != lines else None
