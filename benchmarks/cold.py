@@ -115,8 +115,17 @@ def main() -> None:
     ccache = Path(sys.argv[1], "bin/ccache").resolve()
     arguments = parser(__doc__)
     arguments.add_argument("--profile", choices=("release", "quick"), default="release")
+    arguments.add_argument(
+        "--warm", action="store_true", help="time upstream's warm builds instead"
+    )
     options = arguments.parse_args(sys.argv[2:])
-    Comparison(Checkout(options.work), options.profile, ccache).run()
+    checkout = Checkout(options.work)
+    if options.warm:
+        peer = Peer(checkout, options.profile, ccache)
+        print(f"upstream, nothing changed: {peer.unchanged_seconds(repeats=5):.1f} s")
+        print(f"upstream, empty build folder and warm ccache: {peer.empty_seconds():.0f} s")
+    else:
+        Comparison(checkout, options.profile, ccache).run()
 
 
 if __name__ == "__main__":
