@@ -165,7 +165,7 @@ class Machines:
 
         return call
 
-    def plan(self, files=None, own=None, cmake=READING, commit="", **variables):
+    def plan(self, files=None, own=None, cmake=READING, commit="", python="cp312", **variables):
         """Gives the stages that ran."""
         self.count, self.ran = self.count + 1, []
         self.folder = folder = self.top / str(self.count)
@@ -173,7 +173,7 @@ class Machines:
         with self.monkeypatch.context() as patch:
             for name, value in variables.items():
                 patch.setenv(name, str(value))
-            configured(folder, cmake, SHARED | (files or {}), recipe="mine")
+            configured(folder, cmake, SHARED | (files or {}), python, recipe="mine")
             (folder / "source/commit").write_text(commit)
             program.main(folder / "request.json", folder / "configure", folder)
         self.text = (folder / "plan.bzl").read_text()
@@ -212,6 +212,45 @@ def test_another_folder_runs_only_the_stages_whose_inputs_differ(machines):
     assert "configure" in machines.plan({"new.h": ""})
     assert machines.plan() == [] and machines.text == first
     assert machines.plan(**{AFRESH: 1}) == BOTH and machines.text == first
+
+
+def test_a_row_whose_generators_are_tried_with_two_pythons_is_kept(machines):
+    cmake = """
+    find_package(Python REQUIRED COMPONENTS Interpreter)
+    add_custom_command(OUTPUT made.h COMMAND ${Python_EXECUTABLE} ${PROJECT_SOURCE_DIR}/make.py)
+    target_sources(tiny PRIVATE made.h)
+    """
+    row = {"files": {"make.py": "open('made.h', 'w')"}, "cmake": READING + cmake, "python": "cp310"}
+    assert machines.plan(**row) == BOTH
+    assert machines.plan(**row) == []
+
+
+def test_a_recipe_may_use_a_temporary_folder(machines):
+    method = """
+        def warnings(self):
+            import tempfile
+
+            with tempfile.TemporaryDirectory() as folder:
+                Path(folder, "first").write_text("scratch")
+                return [Path(folder, "first").rename(Path(folder, "second")).read_text()]
+    """
+    own = {"mine/recipe.py": COPYING + method}
+    assert machines.plan(own=own) == BOTH and "scratch" in machines.text
+    assert machines.plan(own=own) == []
+
+
+def test_a_result_that_is_not_kept_says_why(machines, tmp_path):
+    method = """
+        def cmake_options(self):
+            Path(__file__).with_name("late.txt").touch()
+            return super().cmake_options()
+    """
+    with (tmp_path / "console").open("w") as console:
+        machines.plan(
+            own={"mine/recipe.py": COPYING + method}, TORCHWHEEL_PROGRESS=console.fileno()
+        )
+    said = (tmp_path / "console").read_text()
+    assert re.match(r"The plan cache does not keep cp312_cpu: \S+/late.txt changed", said)
 
 
 def test_a_new_nightly_of_a_new_commit_runs_nothing(machines):

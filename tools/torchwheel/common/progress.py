@@ -30,18 +30,22 @@ class Phases:
         self._current = phase
 
     def __enter__(self) -> "Phases":
-        if console := os.environ.get(_CONSOLE):
-            threading.Thread(target=self._tell, args=[int(console)], daemon=True).start()
+        threading.Thread(target=self._report, daemon=True).start()
         return self
 
     def __exit__(self, *_: object) -> None:
         self._done.set()
 
-    def _tell(self, console: int) -> None:
+    def _report(self) -> None:
         start = time.monotonic()
         while not self._done.wait(_SECONDS_BETWEEN_LINES):
-            line = f"{self._subject}, after {time.monotonic() - start:.0f} s: {self._current}"
-            os.write(console, f"{printable(line)}\n".encode())
+            tell(f"{self._subject}, after {time.monotonic() - start:.0f} s: {self._current}")
+
+
+def tell(line: str) -> None:
+    """Prints on Bazel's console, if a repository rule has given this process a way there."""
+    if console := os.environ.get(_CONSOLE):
+        os.write(int(console), f"{printable(line)}\n".encode())
 
 
 def say(line: str, stream: TextIO) -> None:

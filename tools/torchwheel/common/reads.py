@@ -16,6 +16,7 @@ from torchwheel.host.errors import TorchwheelError
 _SYSTEM = ("/dev", "/proc", "/sys", sys.prefix, os.path.realpath(sys.prefix))
 # Python lists these to find our modules, and a new module matters only once another imports it.
 _OWN_CODE = str(Path(__file__).parents[2])
+_EVENTS = ("open", "os.listdir", "os.scandir", "tempfile.mkdtemp")
 
 
 @dataclass
@@ -27,6 +28,7 @@ class Reads:
     listed: set[str] = field(default_factory=set)
     declared: set[str] = field(default_factory=set)
     variables: set[str] = field(default_factory=set)
+    scratch: set[Path] = field(default_factory=set)  # Temporary folders, which hold no input.
 
     def under(self, folder: Path) -> dict[str, int]:
         prefix = f"{folder}/"
@@ -36,10 +38,11 @@ class Reads:
         """Includes the loaded modules, since Python need not open one that it has compiled."""
         modules = (getattr(module, "__file__", None) for module in list(sys.modules.values()))
         files = {*self.opened, *(os.path.abspath(file) for file in modules if file)} - self.written
-        return _outside((file for file in files if "/__pycache__/" not in file), folders)
+        kept = (file for file in files if "/__pycache__/" not in file)
+        return _outside(kept, [*folders, *self.scratch])
 
     def listed_outside(self, folders: Iterable[Path]) -> list[str]:
-        return _outside(self.listed, [*folders, Path(_OWN_CODE)])
+        return _outside(self.listed, [*folders, *self.scratch, Path(_OWN_CODE)])
 
 
 _active: list[Reads] = []
@@ -111,11 +114,13 @@ def _listen() -> None:
 
 
 def _hear(event: str, arguments: tuple[Any, ...]) -> None:
-    if event not in ("open", "os.listdir", "os.scandir") or isinstance(arguments[0], int):
+    if event not in _EVENTS or isinstance(arguments[0], int):
         return
     for reads in _active:
         path = os.path.abspath(os.fsdecode(arguments[0] or "."))
-        if event != "open" or arguments[2] & os.O_DIRECTORY:
+        if event == "tempfile.mkdtemp":
+            reads.scratch.add(Path(path))
+        elif event != "open" or arguments[2] & os.O_DIRECTORY:
             reads.listed.add(path)
         elif arguments[2] & os.O_ACCMODE == os.O_RDONLY:
             reads.opened[path] += 1

@@ -14,6 +14,7 @@ from pathlib import Path
 import zstandard
 
 from torchwheel.common import reads
+from torchwheel.common.progress import tell
 from torchwheel.host.errors import TorchwheelError
 from torchwheel.importer.cache.inputs import Inputs
 from torchwheel.importer.cache.shelf import Shelf
@@ -57,7 +58,8 @@ class Stage:
     def _inputs(self, request: Request, read: Read, during: reads.Reads) -> Inputs | None:
         """Gives None if one has changed since the request was written."""
         roots = (path for tool in request.tools.values() for path in (tool.repository, tool.root))
-        followed = [request.source.repository, *roots, *self.keyed, *request.files]
+        # We run in the stage's own repository. What rmtree opens seems to lie there too.
+        followed = [request.source.repository, *roots, *self.keyed, *request.files, Path.cwd()]
         others = {
             path
             for seen in (self.before, during)
@@ -69,7 +71,8 @@ class Stage:
             present = (_nearest(Path(path)) for path in others)
             in_source = (request.source.repository / path for path in read.files)
             reads.require_unchanged([*in_source, *present], self.request_file)
-        except (OSError, TorchwheelError):
+        except (OSError, TorchwheelError) as error:
+            tell(f"The plan cache does not keep {request.spec.row.name}: {error}")
             return None
         return inputs
 
