@@ -6,13 +6,13 @@ from tests.parity.wheels import PROGRAMS, given
 from torchwheel import cli
 
 DIFFERENCES = Path("wheels/pytorch/differences.yaml")
-# Arguments: the root, a folder to bind, another, and the command.
+# Arguments: the root, three folders to bind, and the command.
 ENTER_ROOT = """
 root=$1
-for folder in "$2" "$3" /dev /proc /sys; do
+for folder in "$2" "$3" "$4" /dev /proc /sys; do
   mkdir -p "$root$folder" && mount --rbind "$folder" "$root$folder" || exit
 done
-shift 3
+shift 4
 exec unshare --root="$root" "$@"
 """
 
@@ -39,8 +39,8 @@ def test_it_imports_with_glibc_2_28_and_libstdcxx_8(ours, tmp_path):
     (tmp_path / "etc/ld.so.preload").write_text("/lib64/libgcc_s.so.1 /lib64/libstdc++.so.6")
     home = ours.python.parents[2]
     script = shutil.copy(PROGRAMS / "system_versions.py", home)
-    repositories = given("PYTHON").parents[1]
+    interpreter = ours.python.resolve().parents[1]
     command = ["unshare", "--map-root-user", "--mount", "sh", "-c", ENTER_ROOT, "sh", tmp_path]
-    command += [repositories, home, ours.python, script]
+    command += [interpreter, given("REQUIREMENTS"), home, ours.python, script]
     printed = subprocess.check_output(command, env=ours.variables, text=True)
     assert printed.splitlines() == ["glibc 2.28", "/lib64/libstdc++.so.6", "GLIBCXX_3.4.25"]

@@ -25,6 +25,13 @@ ABSENT = {
     "FBGEMM": ["test_nn.py::TestNN::test_fb_fc_packed"],
     "ITT": ["test_autograd.py::*::test_profiler_emit_itt_cpu"],
 }
+# These fail on the official wheel too. docs/benchmarks.md has the causes.
+FAILING = [
+    "test_nn.py::TestNN::test_batchnorm_nhwc_cpu",
+    "test_ops.py::TestMathBitsCPU::test_neg_view_fft_irfft2_cpu_float64",
+    "test_serialization.py::TestSerialization::test_weights_only_safe_globals_build*",
+    "test_serialization.py::TestSerialization::test_weights_only_safe_globals_newobj",
+]
 
 
 @pytest.fixture(scope="session")
@@ -50,6 +57,10 @@ def outcomes(wheel, folder, name, scratch, leave_out=()):
     return json.loads(answer.read_text()), printed
 
 
+def besides(tests, patterns):
+    return [test for test in tests if not any(fnmatchcase(test, p) for p in patterns)]
+
+
 @pytest.mark.parametrize("name", SHARES)
 def test_what_passes_on_the_official_wheel_passes_on_ours(
     name, ours, official, folder, tmp_path, capsys
@@ -65,5 +76,10 @@ def test_what_passes_on_the_official_wheel_passes_on_ours(
     }
     with capsys.disabled():
         print(f"\n{name}: {dict(Counter(found.values()))}; only on the official wheel: {lost}")
-    patterns = [pattern for tests in ABSENT.values() for pattern in tests]
-    assert [test for test in lost if not any(fnmatchcase(test, p) for p in patterns)] == [], printed
+    has_cuda = "+cu" in given("WHEEL").name
+    absent = [
+        p for kind, tests in ABSENT.items() for p in tests if not (has_cuda and kind == "CUDA")
+    ]
+    assert besides(lost, absent) == [], printed
+    failed = [test for test, outcome in found.items() if outcome == "failed"]
+    assert besides(failed, absent + FAILING) == [], printed
