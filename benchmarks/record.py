@@ -27,11 +27,15 @@ _UNITS_FOR_EACH_CORE = 8
 
 def unrecorded_cuda_units(plan: dict[str, Any], record: Record) -> list[str]:
     units = {number: name for name, numbers in plan["units"].items() for number in numbers}
+    cuda = [action for action in wheel_actions(plan) if action["mnemonic"].startswith("TorchCuda")]
+    outputs = {n: output_name(plan["files"][n]) for action in cuda for n in action["outputs"]}
+    # A file's parts lie in its object's folder.
+    lacking = {os.path.dirname(name) for name in outputs.values() if name not in record.entries}
     actions = [
         (-action["megabytes"], units[action["outputs"][0]])
-        for action in wheel_actions(plan)
+        for action in cuda
         if action["mnemonic"] == "TorchCudaCompile"
-        and output_name(plan["files"][action["outputs"][0]]) not in record.entries
+        and os.path.dirname(outputs[action["outputs"][0]]) in lacking
     ]
     return list(dict.fromkeys(name for _, name in sorted(actions)))
 
@@ -69,6 +73,8 @@ class _Recorder:
                 "Check that commit out, or name a new file with --record."
             )
         self.output_base = Path(self._ask("./bazelw", "info", "output_base"))
+        # What a cut-off run left up to date would be in no log. From the cache, it is.
+        self._ask("./bazelw", "clean")
         self.meter = Meter(self.output_base)
         self.faults: list[str] = []
 

@@ -15,7 +15,9 @@ _ORDINARY_MEGABYTES = 1500
 
 def table(record: Record) -> str:
     peaks: dict[str, int] = {}
-    for entry in record.entries.values():
+    # The parts of an unfinished file may lack the largest.
+    finished = {e.source for e in record.entries.values() if e.mnemonic.endswith("Compile")}
+    for entry in (each for each in record.entries.values() if each.source in finished):
         peak = entry.peak_megabytes or 0
         is_large = entry.mnemonic.endswith("Compile") and peak > _ORDINARY_MEGABYTES
         if is_large or (peak and entry.mnemonic.startswith("Cuda")):

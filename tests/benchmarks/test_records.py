@@ -4,6 +4,7 @@ import pytest
 
 from benchmarks import unit_memory
 from benchmarks.recheck import choose, differences
+from benchmarks.record import unrecorded_cuda_units
 from benchmarks.record_file import Entry, Record
 from torchwheel.host.errors import TorchwheelError
 from torchwheel.remote.report.execution_log import Step
@@ -52,6 +53,27 @@ def test_an_object_that_differs_or_was_not_compiled_is_found_with_its_change():
         ("other.c", None),
         ("absent.c", None),
     ]
+
+
+def test_a_cuda_file_counts_only_with_all_its_parts():
+    files = ["/@torchwheel/out/key/part0.zip", "/@torchwheel/out/key/k.cu.o", "torch.whl"]
+    actions = [
+        {"mnemonic": "TorchCudaPart", "inputs": [], "outputs": [0], "megabytes": 1},
+        {"mnemonic": "TorchCudaCompile", "inputs": [0], "outputs": [1], "megabytes": 1},
+        {"mnemonic": "TorchPack", "inputs": [1], "outputs": [2], "megabytes": 1},
+    ]
+    plan = {"files": files, "actions": actions, "groups": [[0], [1]], "units": {"k.cu": [1]}}
+    plan["results"] = {"wheels": [2]}
+    part = Entry("CudaPart", "k.cu", 90, 4000, "hash", "key/part0.zip")
+    last = entry("k.cu", "CudaCompile")
+
+    def record(*entries):
+        return Record("abc", "a processor", {each.output: each for each in entries})
+
+    assert unrecorded_cuda_units(plan, record(last)) == ["k.cu"]
+    assert unrecorded_cuda_units(plan, record(part, last)) == []
+    assert "k.cu" not in unit_memory.table(record(part))
+    assert '"k.cu": 4000' in unit_memory.table(record(part, last))
 
 
 def test_the_recipe_has_the_records_memory():
