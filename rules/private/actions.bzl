@@ -53,7 +53,7 @@ def _resource_set(megabytes):
 # Our Python is named by its files, and is no py_binary: Bazel 7 misplaces a source folder among the
 # runfiles of a remote action. Nor do these paths change with the execution platform.
 OWN_PYTHON_ATTRS = {
-    "_explain_kill": attr.label(default = ":explain_kill.sh", allow_single_file = True),
+    "_run_compiler": attr.label(default = ":run_compiler.sh", allow_single_file = True),
     "_finishing_code": attr.label(default = "//tools/torchwheel:finishing_code"),
     "_generator_code": attr.label(default = "//tools/torchwheel:generator_code"),
     "_interpreter": attr.label(default = "@torchwheel_tool_python//:interpreter", allow_single_file = True),
@@ -133,7 +133,7 @@ def declare_actions(ctx, info, plan, toolchains):
         "torchwheel.importer.verify": own_python(ctx, ctx.attr._verifying_code),
         "torchwheel.wheel.pack": own_python(ctx, ctx.attr._packing_code),
     }
-    explain_kill = depset([ctx.file._explain_kill])
+    run_compiler = depset([ctx.file._run_compiler])
     for action in plan["actions"]:
         arguments = [runs[number] for number in action["arguments"]]
         if action["response_file"]:
@@ -147,8 +147,8 @@ def declare_actions(ctx, info, plan, toolchains):
         environment = _ENVIRONMENT if packs else _FIXED_DATE_ENVIRONMENT
         if action["program"]:
             executable = "/bin/sh"
-            arguments = [ctx.file._explain_kill.path, _expand(action["program"], roots)] + arguments
-            inputs.append(explain_kill)
+            arguments = [ctx.file._run_compiler.path, _expand(action["program"], roots)] + arguments
+            inputs.append(run_compiler)
         else:
             module = plan["runs"][action["arguments"][0]][0]
             python = pythons[".".join(module.split(".")[:3])]
@@ -156,8 +156,8 @@ def declare_actions(ctx, info, plan, toolchains):
             environment = environment | python.environment
             inputs.append(python.inputs)
             if module == "torchwheel.importer.nvcc":
-                executable, arguments = "/bin/sh", [ctx.file._explain_kill.path, executable] + arguments
-                inputs.append(explain_kill)
+                executable, arguments = "/bin/sh", [ctx.file._run_compiler.path, executable] + arguments
+                inputs.append(run_compiler)
         ctx.actions.run(
             arguments = arguments,
             env = environment,

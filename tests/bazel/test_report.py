@@ -22,7 +22,7 @@ def test_the_report_reads_bazels_own_log(tiny, disk_cache, tmp_path):
     assert [step.name for step in Schedule(steps).critical_path()] == ran
     named = {step.name: step for step in steps}
     assert any(word.endswith("/src/left.cpp") for word in named["src/left.cpp"].arguments)
-    assert named["src/left.cpp"].arguments[1].endswith("/explain_kill.sh")
+    assert named["src/left.cpp"].arguments[1].endswith("/run_compiler.sh")
     wheel, digest = next(iter(named[ran[-1]].sha256.items()))
     assert digest == hashlib.sha256((tiny.root / wheel).read_bytes()).hexdigest()
     assert main(["report", str(log), "--out", str(tmp_path / "page.html")]) == 0

@@ -1,0 +1,41 @@
+# Runs a compiler or a linker, and makes what it says readable. A worker may have only a shell.
+
+# A template repeats a warning for each of its uses, and ptxas for each instruction.
+without_repeats() {
+  seen= is_repeat= repeats=0
+  while IFS= read -r line; do
+    case $line in
+    "ptxas "*", line "*) warning=${line#*; } ;;
+    " "* | *": note: "* | "In file included from "*)
+      [ -n "$is_repeat" ] || printf '%s\n' "$line"
+      continue
+      ;;
+    *": warning: "*) warning=$line ;;
+    *) warning= ;;
+    esac
+    case ${warning:+$seen} in
+    *"<$warning>"*) is_repeat=1 repeats=$((repeats + 1)) ;;
+    *)
+      is_repeat= seen=$seen${warning:+"<$warning>"}
+      printf '%s\n' "$line"
+      ;;
+    esac
+  done
+  [ $repeats = 0 ] || echo "Repeats of these messages that are left out: $repeats."
+}
+
+said=$("$@" 2>&1)
+status=$?
+if [ $status = 0 ]; then
+  [ -z "$said" ] || printf '%s\n' "$said" | without_repeats >&2
+  exit 0
+fi
+[ -z "$said" ] || printf '%s\n' "$said" >&2
+case $status:$said in
+137:* | *"command: Killed"* | *"due to signal 9"* | *"Killed signal terminated"*)
+  echo "error: this step was killed, most likely because memory ran out. Run fewer steps at once," \
+    "with --local_resources=memory=MEGABYTES or --jobs=N. If it is killed even alone, it needs a" \
+    "machine with more memory; on a cluster, see --config=route_heavy." >&2
+  ;;
+esac
+exit $status
