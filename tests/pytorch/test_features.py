@@ -126,7 +126,7 @@ def test_xpu_takes_a_folder_of_operators_that_has_no_git(tmp_path):
 def test_a_unit_on_record_books_its_peak_with_a_margin(tmp_path):
     made = recipe(tmp_path, "cp312_cu126", "2.6.0", {})
     kernels = "source/aten/src/ATen/native/transformers/cuda/flash_attn/kernels"
-    assert made.unit_memory(f"{kernels}/flash_bwd_hdim160_bf16_sm80.cu") == 4148
+    assert made.unit_memory(f"{kernels}/flash_bwd_hdim256_bf16_sm80.cu") == 6300
     assert made.unit_memory("source/c10/core/Device.cpp") is None
 
 
