@@ -53,13 +53,13 @@ def _resource_set(megabytes):
 # Our Python is named by its files, and is no py_binary: Bazel 7 misplaces a source folder among the
 # runfiles of a remote action. Nor do these paths change with the execution platform.
 OWN_PYTHON_ATTRS = {
-    "_run_compiler": attr.label(default = ":run_compiler.sh", allow_single_file = True),
     "_finishing_code": attr.label(default = "//tools/torchwheel:finishing_code"),
     "_generator_code": attr.label(default = "//tools/torchwheel:generator_code"),
     "_interpreter": attr.label(default = "@torchwheel_tool_python//:interpreter", allow_single_file = True),
     "_library": attr.label(default = "@torchwheel_tool_python//:library"),
     "_nvcc_code": attr.label(default = "//tools/torchwheel:nvcc_code"),
     "_packing_code": attr.label(default = "//tools/torchwheel:packing_code"),
+    "_run_compiler": attr.label(default = ":run_compiler.sh", allow_single_file = True),
     "_verifying_code": attr.label(default = "//tools/torchwheel:verifying_code"),
 }
 
