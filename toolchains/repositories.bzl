@@ -18,5 +18,6 @@ def toolchain_repositories():
             tag = toolchain.tag,
             target = toolchain.target,
             target_locks = [_lock(toolchain.kind, stem) for stem in toolchain.target_locks],
-            variable = name.upper(),
+            # A whole ROCm has whichever libraries it has, so `rocm_maths` does not rename its variable.
+            variable = (name.removesuffix("_maths") if toolchain.needs else name).upper(),
         )

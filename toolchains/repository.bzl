@@ -40,7 +40,7 @@ def _unpack(ctx, entries, packages):
         ctx.delete(path)
     return entries
 
-def _assemble(ctx, supplied, fetch):
+def _assemble(ctx, supplied, target_locks, fetch):
     arguments = [ctx.attr.kind, "packages", ".", "--tag=" + ctx.attr.tag, "--target=" + ctx.attr.target]
     entries = read_lock(ctx, ctx.attr.lock)
     has_other_libraries = ctx.attr.kind == "cuda" and ctx.attr.target_locks
@@ -50,7 +50,7 @@ def _assemble(ctx, supplied, fetch):
     is_foreign = ctx.attr.target != BUILD_MACHINE
     lies_apart = ctx.attr.target_locks or (supplied and (is_foreign or ctx.attr.needs))
     for_target = "for_target" if lies_apart else "packages"
-    for lock in ctx.attr.target_locks:
+    for lock in target_locks:
         pins = pins + _unpack(ctx, read_lock(ctx, lock), for_target)
     pins = pins + unpack_supplied(ctx, supplied, for_target)
     if has_other_libraries and not is_foreign:
@@ -66,13 +66,14 @@ def _assemble(ctx, supplied, fetch):
     ctx.file("toolchain.json", json.encode_indent(manifest | {"pins": pins} | fetch), executable = False)
 
 def _toolchain_repository_impl(ctx):
-    supplied = read_supplied(ctx, ctx.attr.variable, ctx.attr.needs)
+    supplied = read_supplied(ctx, ctx.attr.variable, "" if ctx.attr.target_locks else ctx.attr.needs)
+    target_locks = [] if supplied and ctx.attr.needs else ctx.attr.target_locks
 
     # No pin fixes a supplied folder, so each fetch of one must count as another toolchain.
     fetch = {"fetch": _unique(ctx)} if [entry for entry in supplied if "://" not in entry] else {}
-    locks = [read_lock(ctx, lock) for lock in [ctx.attr.lock] + ctx.attr.target_locks]
+    locks = [read_lock(ctx, lock) for lock in [ctx.attr.lock] + target_locks]
     identity = [ctx.attr.kind, ctx.attr.tag, ctx.attr.target, ctx.attr.needs, locks]
-    unpack_once(ctx, None if supplied else identity, lambda: _assemble(ctx, supplied, fetch), Label(":repository.bzl"))
+    unpack_once(ctx, None if supplied else identity, lambda: _assemble(ctx, supplied, target_locks, fetch), Label(":repository.bzl"))
     described = json.decode(ctx.read("toolchain.json", watch = "no"))
     manifest = {key: value for key, value in described.items() if key not in ("fetch", "pins")}
     build = _BUILD.format(macro = repr(str(Label(":targets.bzl"))), manifest = repr(manifest))
@@ -109,7 +110,7 @@ toolchain_repository = repository_rule(
             values = _KINDS,
         ),
         "lock": attr.label(doc = "The packages to assemble it from.", mandatory = True),
-        "needs": attr.string(doc = "What the user must supply, since no registry has it."),
+        "needs": attr.string(doc = "What the user supplies whole. Without it, `target_locks` stand in, if there are any."),
         "tag": attr.string(doc = "The version that it must turn out to be, such as cu126."),
         "target": attr.string(doc = "What it builds for.", values = TARGETS),
         "target_locks": attr.label_list(doc = "The target's headers and libraries, if they lie apart."),

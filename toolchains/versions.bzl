@@ -4,7 +4,7 @@ PYTHON_TAGS = ["cp39", "cp310", "cp311", "cp312", "cp313", "cp313t"]
 
 CUDA_TAGS = ["cu118", "cu121", "cu124", "cu126", "cu128", "cu130"]
 
-ROCM_TAGS = ["rocm61", "rocm62", "rocm64", "rocm64_maths"]
+ROCM_TAGS = ["rocm61", "rocm62", "rocm64", "rocm64_maths", "rocm72", "rocm72_maths"]
 
 BUILD_MACHINE = "x86_64"
 
@@ -53,6 +53,8 @@ TOOLCHAINS = (
         _toolchain("rocm", "compiler", "rocm62", needs = "ROCm 6.2, such as /opt/rocm-6.2.4"),
         _toolchain("rocm", "compiler", "rocm64", target_locks = ["rocm64"]),
         _toolchain("rocm", "compiler", "rocm64_maths", target_locks = ["rocm64", "rocm64_maths"]),
+        _toolchain("rocm", "compiler7", "rocm72", target_locks = ["rocm72"], needs = "ROCm 7.2"),
+        _toolchain("rocm", "compiler7", "rocm72_maths", target_locks = ["rocm72", "rocm72_maths"], needs = "ROCm 7.2"),
     ]
 )
 

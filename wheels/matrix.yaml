@@ -156,6 +156,13 @@ variants:
     platform: manylinux_2_39_x86_64
     mkl: true
     rocm_maths: true
+  # For a later PyTorch than the pinned one.
+  rocm72:
+    pythons: *rocm_pythons
+    architectures: gfx90a;gfx1100
+    platform: manylinux_2_43_x86_64
+    mkl: true
+    rocm_maths: true
   # These two need what no registry has: see docs/guides/own-toolchain.md.
   xpu:
     mkl: true

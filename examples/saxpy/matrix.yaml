@@ -66,6 +66,14 @@ variants:
     platform: manylinux_2_39_x86_64
     rocm_maths: true
     cmake_options: {SAXPY_USE_ROCBLAS: ON}
+  rocm72:
+    architectures: gfx90a;gfx950;gfx1201
+    platform: manylinux_2_39_x86_64
+  rocm72_blas:
+    architectures: gfx942;gfx1100
+    platform: manylinux_2_39_x86_64
+    rocm_maths: true
+    cmake_options: {SAXPY_USE_ROCBLAS: ON}
   xpu:
     requirements: [intel-sycl-rt==2025.1.0]
   macos_arm64:

@@ -12,6 +12,7 @@ from tests.mirror import tar_of
 MODULE = """\
 toolchains = use_extension("@rules_torchwheel//rules:extensions.bzl", "toolchains")
 use_repo(toolchains, "torchwheel_rocm_rocm61", "torchwheel_rocm_rocm62")
+use_repo(toolchains, "torchwheel_rocm_rocm72_maths")
 """
 VERSION = "".join(f"#define HIP_VERSION_{p}\n" for p in ("MAJOR 6", "MINOR 2", "PATCH 41134"))
 ROCM = {"include/hip/hip_version.h": VERSION, "share/doc/hip/LICENSE.txt": "Terms"}
@@ -63,3 +64,16 @@ def test_one_version_is_never_taken_for_another(workspace, tmp_path):
     write_files(tmp_path, ROCM)
     said = fetch(workspace, tmp_path, version="61", succeeds=False)
     assert "rocm61 was given the files of version 6.2.41134" in said
+
+
+def test_a_supplied_rocm_7_2_takes_the_place_of_debians(workspace, tmp_path):
+    header = VERSION.replace("MAJOR 6", "MAJOR 7")
+    bitcode = "lib/llvm/lib/clang/22/lib/amdgcn/bitcode/ockl.bc"
+    write_files(tmp_path, ROCM | {"include/hip/hip_version.h": header, bitcode: "Ours"})
+    variable = f"--repo_env=TORCHWHEEL_ROCM_ROCM72={tmp_path}"
+    workspace.bazel("fetch", "--repo=@torchwheel_rocm_rocm72_maths", variable)
+    repository = workspace.repository("torchwheel_rocm_rocm72_maths")
+    manifest = json.loads((repository / "toolchain.json").read_text())
+    assert manifest["version"] == "7.2.41134"
+    assert {pin["registry"] for pin in manifest["pins"]} == {"conda", "pypi"}
+    assert (repository / "root/hipcc/amdgcn/bitcode/ockl.bc").read_text() == "Ours"

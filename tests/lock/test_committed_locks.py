@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from torchwheel.matrix import platforms
-from torchwheel.matrix.accelerators import LOCKED_ROCM, ROCM
+from torchwheel.matrix.accelerators import LOCKED_ROCMS, ROCM
 
 TOOLCHAINS = Path(__file__).resolve().parents[2] / "toolchains"
 
@@ -26,8 +26,8 @@ def test_versions(kind):
 
 
 def test_rocms():
-    tag = ROCM.tag(LOCKED_ROCM)
-    assert registered("ROCM_TAGS") >= locked("rocm") - {"compiler"} == {tag, f"{tag}_maths"}
+    tags = {ROCM.tag(version) + ending for version in LOCKED_ROCMS for ending in ("", "_maths")}
+    assert registered("ROCM_TAGS") >= locked("rocm") - {"compiler", "compiler7"} == tags
 
 
 def test_targets():

@@ -70,11 +70,16 @@ def test_a_cuda_too_old_for_our_clang_is_refused(workspace):
     assert "nvcc 12.5 refuses our clang" in workspace.lock(status=1)
 
 
-def test_a_new_rocm_is_asked_of_the_user(workspace):
-    write_matrix(workspace, variants={"rocm71": {"architectures": "gfx950"}})
+@pytest.mark.parametrize(("version", "compiler"), [("6.3", "compiler"), ("7.1", "compiler7")])
+def test_a_new_rocm_is_asked_of_the_user_and_gets_a_clang_that_reads_it(
+    workspace, version, compiler
+):
+    tag = "rocm" + version.replace(".", "")
+    write_matrix(workspace, variants={tag: {"architectures": "gfx942"}})
     matrix = load(workspace.root / "wheels/matrix.yaml")
     (own,) = used_toolchains(matrix, matrix.rows[0])
-    assert (own.name, own.needs.partition(",")[0]) == ("rocm_rocm71", "ROCm 7.1")
+    assert (own.name, own.needs.partition(",")[0]) == (f"rocm_{tag}", f"ROCm {version}")
+    assert own.lock == f"//toolchains/rocm:{compiler}.lock.json"
 
 
 def test_a_python_that_no_variant_takes_is_named(workspace):

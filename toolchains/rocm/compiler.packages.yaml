@@ -1,4 +1,4 @@
-# What the clang toolchain lacks to compile HIP. Each version of ROCm is laid beside it.
+# What compiles HIP for ROCm 6. Each version of it is laid beside this.
 format: 1
 conda:
   packages:

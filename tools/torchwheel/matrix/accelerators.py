@@ -86,13 +86,13 @@ CUDA = Accelerator(
     example="8.6;9.0+PTX",
     machines=("x86_64", "aarch64"),
 )
-LOCKED_ROCM = "6.4"
+LOCKED_ROCMS = ("6.4", "7.2")
 ROCM = Accelerator(
     key="rocm",
     title="ROCm",
     prefix="rocm",
     major_digits=1,
-    example_version=LOCKED_ROCM,
+    example_version=LOCKED_ROCMS[0],
     architecture=r"gfx[0-9]{2,3}[0-9a-f]",
     example="gfx90a;gfx942",
     machines=("x86_64",),

@@ -7,7 +7,7 @@ from typing import Literal
 
 from torchwheel.host.errors import TorchwheelError
 from torchwheel.matrix import names, platforms
-from torchwheel.matrix.accelerators import CUDA, LOCKED_ROCM, ROCM
+from torchwheel.matrix.accelerators import CUDA, LOCKED_ROCMS, ROCM
 from torchwheel.matrix.document import unknown
 
 DebianKind = Literal["binary", "orig", "packaging"]
@@ -153,7 +153,7 @@ class Variant:
     @property
     def rocm_toolchain(self) -> str:
         """A ROCm that the user supplies has whichever libraries it has."""
-        is_apart = self.rocm_maths and self.rocm == LOCKED_ROCM
+        is_apart = self.rocm_maths and self.rocm in LOCKED_ROCMS
         return self.rocm_tag + ("_maths" if is_apart else "")
 
 

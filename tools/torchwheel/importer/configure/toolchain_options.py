@@ -120,7 +120,7 @@ def _rocm_options(tools: Toolset, build: Build) -> dict[str, str]:
     if "rocm" not in tools:
         return {}
     return {
-        "CMAKE_HIP_COMPILER": tools.program("clang", "cxx"),
+        "CMAKE_HIP_COMPILER": tools.program("clang", "cxx_for_hip"),
         "CMAKE_HIP_PLATFORM": "amd",
         "CMAKE_HIP_ARCHITECTURES": ";".join(build.architectures),
         **dict.fromkeys(

@@ -61,7 +61,7 @@ class Normaliser:
             groups += ["cuda.nvcc", "cuda.run"]
             groups += ["clang.nvcc"] if artifacts.tools["cuda"].has_program("host") else []
         elif command.language == "HIP":
-            groups.append("rocm.hipcc")
+            groups += ["rocm.hipcc", "clang.hip"]
         return Normalised(
             flags=flags,
             macros=self._macros(command, closure),

@@ -14,7 +14,7 @@ from torchwheel.matrix.platforms import BUILD_MACHINE, DEFAULT, MACOS_DEFAULT, M
 _CONDA_SUBDIRS = {"aarch64": "linux-aarch64", MACOS_TARGET: "osx-arm64"}
 # A wheel takes these from the system, or from the compiler's toolchain.
 _RUNTIMES = ("_*_mutex", "libgcc*", "libgomp", "libstdcxx*", "llvm-openmp")
-_HIP_COMPILER = "//toolchains/rocm:compiler.lock.json"
+_FIRST_ROCM_FOR_A_LATER_CLANG = 7
 
 
 @dataclass(frozen=True)
@@ -123,4 +123,6 @@ def _rocm(variant: Variant) -> OwnToolchain | None:
     if not variant.rocm or _is_in_rules("rocm", variant.rocm_tag):
         return None
     needs = f"ROCm {variant.rocm}, such as /opt/rocm-{variant.rocm}.0"
-    return OwnToolchain("rocm", variant.rocm_tag, BUILD_MACHINE, _HIP_COMPILER, needs=needs)
+    is_later = int(variant.rocm.partition(".")[0]) >= _FIRST_ROCM_FOR_A_LATER_CLANG
+    compiler = f"//toolchains/rocm:{'compiler7' if is_later else 'compiler'}.lock.json"
+    return OwnToolchain("rocm", variant.rocm_tag, BUILD_MACHINE, compiler, needs=needs)

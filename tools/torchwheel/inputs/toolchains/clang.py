@@ -71,7 +71,23 @@ exec nvcc-host-clang --driver-mode=g++ -no-canonical-prefixes --start-no-unused-
   -ffile-compilation-dir=. --end-no-unused-arguments "$@"
 """
 
-# Such an nvcc garbles this default argument when it writes the host's half of a unit.
+# Each ROCm has a clang that can read its headers, in the resource folder. That gets our C and C++
+# libraries. CMake also links with this, and then there is no HIP source and no such clang.
+_DRIVER_FOR_HIP = """\
+#!/bin/sh
+root=${{0%/hip/*}}
+case " $* " in
+*" -x hip "* | *".hip "*) ;;
+*) exec "$root/compile/bin/clang++" "$@" ;;
+esac
+for word; do case $word in -resource-dir=*) hipcc=${{word#*=}} ;; esac; done
+if [ -f "$root/link/flags.sh" ]; then . "$root/link/flags.sh"; fi
+exec "$hipcc/bin/clang" --driver-mode=g++ \\
+  --no-default-config -no-canonical-prefixes --start-no-unused-arguments \\
+  {target_flags} -ffile-compilation-dir=. --end-no-unused-arguments "$@"
+"""
+
+# An older nvcc garbles this default argument when it writes the host's half of a unit.
 _MAP_HEADER = "bits/stl_map.h"
 _IMPLIED = "__usable_key<decltype(__a)>"
 _SPELT_OUT = "__usable_key<decltype(__a), remove_reference_t<decltype(__a)>>"
@@ -98,16 +114,18 @@ esac
 
 
 def assemble(inputs: Inputs, root: Path) -> Manifest:
-    """Fills `root` with the folders compile, link, nvcc, run, bundle and licences."""
+    """Fills `root` with the folders compile, link, nvcc, hip, run, bundle and licences."""
     packages, libraries = inputs.packages, inputs.for_target
     major, sysroot = major_version(packages), find_sysroot(inputs)
-    add_compiler(packages, root, major, _TARGET_FLAGS.format(machine=inputs.machine, major=major))
+    target_flags = _TARGET_FLAGS.format(machine=inputs.machine, major=major)
+    add_compiler(packages, root, major, target_flags)
+    write(root / "hip/clang++", _DRIVER_FOR_HIP.format(target_flags=target_flags))
     write(root / "nvcc/clang++", _DRIVER_FOR_NVCC.format(machine=inputs.machine))
     include_dirs = _add_headers(inputs, sysroot, root, major)
     header = (root / include_dirs[0] / _MAP_HEADER).read_text(encoding="utf-8")
     write(root / "nvcc/include" / _MAP_HEADER, header.replace(_IMPLIED, _SPELT_OUT))
     programs = add_link_tools(packages, root, major, "ld.lld", _LINK_FLAGS)
-    programs["cxx_for_nvcc"] = "nvcc/clang++"
+    programs |= {"cxx_for_nvcc": "nvcc/clang++", "cxx_for_hip": "hip/clang++"}
     _add_c_library(libraries, sysroot, root / _LIBRARIES)
     tools = {name: root / path for name, path in programs.items()}
     newest = _NEWEST_CXX_LIBRARY.get(inputs.target, capped_libstdcxx.MANYLINUX_2_28)
@@ -120,7 +138,8 @@ def assemble(inputs: Inputs, root: Path) -> Manifest:
         run(tools["objcopy"], "--strip-debug", library, f"run/{soname}", cwd=root)
     groups = {
         "compile": ["compile"],
-        "link": ["bundle", "compile", "link", "nvcc"],
+        "link": ["bundle", "compile", "hip", "link", "nvcc"],
+        "hip": ["hip"],
         "nvcc": ["nvcc"],
         "run": ["run"],
         "bundle": ["bundle"],

@@ -1,4 +1,4 @@
-"""Assembles a ROCm home: what clang lacks to compile HIP, and the libraries that a wheel ships.
+"""Assembles a ROCm home: the clang that compiles HIP, and the libraries that a wheel ships.
 
 The libraries may be Debian's, or those of a folder such as /opt/rocm.
 """
@@ -20,6 +20,7 @@ from torchwheel.wheel.repair.editor import Edit, Editor
 from torchwheel.wheel.rocm_data import DATA_FOLDERS, PLUG_INS
 
 _HIP_VERSION = "include/hip/hip_version.h"
+_BITCODE = "*amdgcn/bitcode/ockl.bc"
 _ROCM_VERSION = "include/rocm-core/rocm_version.h"
 # Debian has no such header. HIP's third number counts builds, and is not ROCm's.
 _ROCM_VERSION_TEXT = """\
@@ -36,6 +37,7 @@ _LIBRARIES = (
     *("rocsparse", "amd_comgr", "hsa-runtime64", "hipsparselt", "rocm_smi64", "roctracer64"),
 )
 _HEADER_FOLDERS = re.compile(r"(hip|roc|miopen|rccl|thrust|half|hsa|amd_comgr)[\w-]*")
+_PROGRAMS = ("clang", "lld", "clang-offload-bundler", "llvm-objcopy")
 _OTHER_TARGETS_HEADERS = ("arm*", "opencl-c*", "riscv_*", "*altivec*", "ppc_*", "hexagon_*")
 
 
@@ -48,7 +50,12 @@ def assemble(inputs: Inputs, root: Path) -> Manifest:
     version = ".".join(parts.values())
     inputs.require_tag("rocm", version)
 
-    device_libraries = _add_compiler(inputs.packages, root / "hipcc", parts)
+    _add_compiler(inputs.packages, root / "hipcc", parts)
+    # A clang that cannot read ROCm's own bitcode comes with an older one.
+    with_bitcode = inputs.packages if inputs.packages.matching(_BITCODE) else packages
+    bitcode = with_bitcode.find(_BITCODE)
+    with_bitcode.copy_tree(posixpath.dirname(bitcode), root / "hipcc/amdgcn/bitcode")
+    device_libraries = with_bitcode.owner(bitcode)
     folders = {
         path.split("/")[include.count("/") + 1] for path in packages.matching(f"{include}/*")
     }
@@ -79,7 +86,7 @@ def assemble(inputs: Inputs, root: Path) -> Manifest:
 
     headers = packages.owner(f"{include}/hip/hip_version.h")
     licences = {p: packages.licence(p) for p in {headers, *(b.package for b in bundle.values())}}
-    licences[device_libraries] = inputs.packages.licence(device_libraries)
+    licences[device_libraries] = with_bitcode.licence(device_libraries)
     return Manifest(
         kind="rocm",
         version=version,
@@ -94,19 +101,16 @@ def assemble(inputs: Inputs, root: Path) -> Manifest:
     )
 
 
-def _add_compiler(packages: Packages, hipcc: Path, version: dict[str, str]) -> str:
-    """`hipcc` is both clang's resource folder and its --rocm-path. Gives the bitcode's package."""
-    programs = [hipcc / "bin" / name for name in ("lld", "clang-offload-bundler", "llvm-objcopy")]
+def _add_compiler(packages: Packages, hipcc: Path, version: dict[str, str]) -> None:
+    """`hipcc` is both clang's resource folder and its --rocm-path."""
+    programs = [hipcc / "bin" / name for name in _PROGRAMS]
     for program in programs:
-        packages.copy(packages.find(f"bin/{program.name}", f"bin/{program.name}-*"), program)
+        packages.copy(packages.find(f"bin/{program.name}", f"bin/{program.name}-[0-9]*"), program)
     packages.copy_needed_libraries(programs, hipcc / "lib")
     builtin = posixpath.dirname(packages.find("lib/clang/*/include/__clang_hip_math.h"))
     packages.copy_tree(builtin, hipcc / "include", _OTHER_TARGETS_HEADERS)
-    bitcode = packages.find("*/amdgcn/bitcode/ockl.bc")
-    packages.copy_tree(posixpath.dirname(bitcode), hipcc / "amdgcn/bitcode")
     lines = (f"HIP_VERSION_{part}={number}\n" for part, number in version.items())
     write(hipcc / "share/hip/version", "".join(lines))
-    return packages.owner(bitcode)
 
 
 def _lead_to_one_another(packages: Packages, libraries: Iterable[Path]) -> None:

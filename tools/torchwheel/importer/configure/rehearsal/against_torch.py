@@ -52,7 +52,12 @@ def hipcc(tools: Toolset, build: Build) -> list[str]:
     if not (build.torch and build.rocm):
         return []
     flags = required_flags(tools, build.row.variant)["CMAKE_HIP_FLAGS"]
-    return [tools.program("clang", "cxx"), "-x", "hip", *(flag.strip('"') for flag in flags)]
+    return [
+        tools.program("clang", "cxx_for_hip"),
+        "-x",
+        "hip",
+        *(flag.strip('"') for flag in flags),
+    ]
 
 
 def adaptation(tools: Toolset, build: Build, cuda_host: str) -> Adaptation:
