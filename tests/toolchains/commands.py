@@ -8,5 +8,5 @@ def run(program, arguments="", **environment):
     result = subprocess.run(
         [program, *shlex.split(arguments)], env=environment, capture_output=True, text=True
     )
-    assert (result.returncode, result.stderr) == (0, ""), result.stderr
+    assert (result.returncode, result.stderr) == (0, ""), result.stdout + result.stderr
     return result.stdout
