@@ -143,6 +143,15 @@ def test_rocm_downloads_no_aotriton_and_says_what_it_lacks(tmp_path):
         assert made.cmake_options()[option] == "OFF" and "AOTriton" in made.omissions()[option]
 
 
+def test_rccl_is_on_where_the_toolchain_has_it(tmp_path):
+    lacking = recipe(tmp_path / "old", "cp312_rocm64", "2.6.0", {"include/nccl.h": ""})
+    assert lacking.cmake_options()["USE_NCCL"] == "OFF"
+    assert "has no RCCL" in lacking.omissions()["USE_NCCL"]
+    having = recipe(tmp_path / "new", "cp312_rocm72", "2.11.0", {"include/rccl/rccl.h": ""})
+    assert having.cmake_options()["USE_NCCL"] == "ON"
+    assert "USE_NCCL" not in having.omissions()
+
+
 def test_the_bundled_nccl_is_neither_cloned_nor_built(tmp_path):
     options = recipe(tmp_path, "cp312_cu130", "2.14.0", {}).cmake_options()
     assert options["USE_SYSTEM_NCCL"] == "1" and "USE_NCCL_EP" not in options

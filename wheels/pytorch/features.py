@@ -33,13 +33,10 @@ _MACHINES = {
         ("USE_NNPACK", "USE_PYTORCH_QNNPACK", "USE_XNNPACK"), ("x86_64", "aarch64", "arm64")
     ),
 }
-_NOT_WITH_ROCM = {
-    **dict.fromkeys(
-        ("USE_FLASH_ATTENTION", "USE_MEM_EFF_ATTENTION"),
-        "on ROCm, CMake would download AOTriton; the recipe cannot supply it",
-    ),
-    "USE_NCCL": "the recipe does not look for RCCL",
-}
+_NOT_WITH_ROCM = dict.fromkeys(
+    ("USE_FLASH_ATTENTION", "USE_MEM_EFF_ATTENTION"),
+    "on ROCm, CMake would download AOTriton; the recipe cannot supply it",
+)
 _STEPS_OF_SETUP = {
     "stable-ABI guards": "TORCH_STABLE_ONLY",
     "Inductor's grouped GEMM": "mirror_inductor_external_kernels",
@@ -71,6 +68,8 @@ def unavailable(build: Build) -> dict[str, str]:
         if not has_header(build, header):
             missing[option] = f"no lock has {header}; supply it to the {toolchain} toolchain"
     missing = {name: why for name, why in missing.items() if build.cuda or name not in NEED_CUDA}
+    if build.rocm and not has_header(build, "rccl/rccl.h"):
+        missing["USE_NCCL"] = "the toolchain has no RCCL; use ROCm 7.2, or supply one that has it"
     return missing | (_NOT_WITH_ROCM if build.rocm else {})
 
 

@@ -88,6 +88,7 @@ def cmake_options(build: Build, version: str, source_release: tuple[int, ...]) -
     switches |= dict.fromkeys(_BACK_ENDS, release)
     switches |= dict.fromkeys((*features.SUBMODULES, *features.SUPPLIED), release)
     switches |= dict.fromkeys(features.NEED_CUDA, release and build.cuda)
+    switches["USE_NCCL"] = release and (build.cuda or build.rocm)  # On ROCm, it means RCCL.
     switches |= {"USE_CUDA": build.cuda, "USE_ROCM": build.rocm, "USE_STATIC_MKL": variant.mkl}
     switches["USE_XPU"] = variant.xpu
     switches |= dict.fromkeys(_APPLE_BACK_ENDS, release) if variant.runs_on.macos else {}
