@@ -6,7 +6,8 @@ from tests.bazel.tiny import FILES, KERNEL
 
 LAMBDA = """
     bool is_less(int left, unsigned right) { return left < right; }
-    template <typename F> __global__ void apply(F function) { function(); }
+    __host__ __device__ static int only_on_device() { return 1; }
+    template <typename F> __global__ void apply(F function) { function(); only_on_device(); }
     void launch_lambda() {
         auto function = [] __host__ __device__ () { return 1; };
         apply<<<1, 1>>>(function);
@@ -14,7 +15,7 @@ LAMBDA = """
 """
 STRICT = """
     target_compile_options(tiny PRIVATE
-        $<$<COMPILE_LANGUAGE:CUDA>:--expt-extended-lambda -Wextra -Wdeprecated -Wextra-semi>)
+        $<$<COMPILE_LANGUAGE:CUDA>:--expt-extended-lambda -Wall -Wextra -Wdeprecated -Wextra-semi>)
 """
 
 

@@ -27,13 +27,15 @@ _CURRENT_FOLDER = "/proc/self/cwd"
 _NO_TIMESTAMP = ("-Xclang", "-fno-pch-timestamp")
 # With -fopenmp, LLVM runs this pass on every function, which takes minutes in a large unit.
 NO_OPENMP_PASS = ("-mllvm", "-openmp-opt-disable")
-# The host compiler sees nvcc's rewrite, which adds semicolons, spaces and a class for each lambda.
+# The host compiler sees nvcc's rewrite, which adds semicolons, spaces and a class for each lambda,
+# and drops the kernels that call a function.
 # nvcc puts -Xcompiler's flags before those that it forwards, so only those have the last word.
 _QUIET_ON_NVCC_REWRITE = (
     "-Wno-unknown-warning-option",
     "-Wno-extra-semi",
     "-Wno-deprecated-copy",
     "-Wno-deprecated-literal-operator",
+    "-Wno-unused-function",
 )
 _SETUPTOOLS_FOLDER = re.compile(r"/temp\.linux-[^/]+/")
 
