@@ -10,6 +10,11 @@ def read_plan(repository: Path) -> dict[str, Any]:
         return dict(json.loads(json.loads(file.readline().removeprefix("PLAN = "))))
 
 
+def unit_names(plan: dict[str, Any]) -> dict[int, str]:
+    """Gives each object's source file, by the object's number."""
+    return {number: name for name, numbers in plan["units"].items() for number in numbers}
+
+
 def wheel_actions(plan: dict[str, Any]) -> list[dict[str, Any]]:
     """Leaves out those that serve only the library archive or the debug symbols."""
     wanted, actions = set(plan["results"]["wheels"]), []

@@ -16,7 +16,7 @@ from typing import Any
 
 from benchmarks.checkout import user_path
 from benchmarks.meter import Meter
-from benchmarks.plans import read_plan, wheel_actions
+from benchmarks.plans import read_plan, unit_names, wheel_actions
 from benchmarks.record_file import FOLDER, Entry, Record, output_name, this_processor
 from torchwheel.host.errors import TorchwheelError, exit_status
 from torchwheel.remote.report.execution_log import Step, read_steps
@@ -26,7 +26,7 @@ _UNITS_FOR_EACH_CORE = 8
 
 
 def unrecorded_cuda_units(plan: dict[str, Any], record: Record) -> list[str]:
-    units = {number: name for name, numbers in plan["units"].items() for number in numbers}
+    units = unit_names(plan)
     cuda = [action for action in wheel_actions(plan) if action["mnemonic"].startswith("TorchCuda")]
     outputs = {n: output_name(plan["files"][n]) for action in cuda for n in action["outputs"]}
     # A file's parts lie in its object's folder.

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from benchmarks.checkout import Checkout, parser, user_path
-from benchmarks.plans import wheel_actions
+from benchmarks.plans import unit_names, wheel_actions
 from benchmarks.record_file import FOLDER, Record
 from torchwheel.host.errors import exit_status
 from torchwheel.remote.report.execution_log import Step, read_steps
@@ -27,9 +27,8 @@ _DRAWS = 9
 
 def planned_steps(plan: dict[str, Any]) -> Iterator[Step]:
     files, actions = plan["files"], wheel_actions(plan)
-    units = {number: name for name, numbers in plan["units"].items() for number in numbers}
     # A file's parts lie in its object's folder.
-    sources = {posixpath.dirname(files[number]): name for number, name in units.items()}
+    sources = {posixpath.dirname(files[number]): name for number, name in unit_names(plan).items()}
     made = {number for action in actions for number in action["outputs"]}
     groups = [frozenset(files[n] for n in group if n in made) for group in plan["groups"]]
     for action in actions:
