@@ -165,6 +165,18 @@ def test_a_name_that_is_not_mangled_stays(symbol):
     assert neutral_name(symbol) == symbol
 
 
+def test_the_hashes_in_a_stub_of_nvcc_are_no_difference():
+    stub = "_Z82__device_stub__ZN2at4cuda40_GLOBAL__N__{}_8_Sleep_cu_{}11{}_kernelEll".format
+    ours = neutral_name(stub("5b50e119", "a21bd78f", "spin"))
+    assert ours == neutral_name(stub("758183f4", "088d913f", "spin"))
+    assert ours != neutral_name(stub("5b50e119", "a21bd78f", "wait"))
+
+
+def test_the_linkers_own_symbols_are_no_difference(wheel, compare):
+    second = wheel("2", code='extern "C" { char _end, _edata, __bss_start; }')
+    compare(installed(wheel("1")), installed(second), status=0)
+
+
 CORE = {
     "files": ["torch/nn/functional.py"],
     "configuration": ["USE_MKLDNN=ON"],
@@ -182,12 +194,19 @@ CUDA = {
     "files": ["torch/lib/libtorch_cuda.so"],
     "requirements": ["nvidia-nccl-cu12==2.21.5"],
     "kernels": ["aten::add.Tensor for CUDA"],
+    "symbols": [
+        "libtorch_cuda.so: fmha_cutlassB_f32_aligned_64x64_k32_dropout_sm80(Params)",
+        "libtorch_cuda_linalg.so: at::cuda::getCurrentCUDASolverDnHandle()",
+        "libtorch_cuda_linalg.so: void at::cuda::solver::getrf<float>(int)",
+    ],
 }
 
 
-@pytest.mark.parametrize(("setting", "needed"), [("USE_CUDA=OFF", CORE), ("USE_CUDA=ON", CUDA)])
-def test_no_known_difference_of_pytorch_excuses_a_real_loss(setting, needed):
+@pytest.mark.parametrize(
+    ("settings", "needed"), [(["USE_CUDA=OFF"], CORE), (["USE_CUDA=ON", "CUDA_VERSION=12.6"], CUDA)]
+)
+def test_no_known_difference_of_pytorch_excuses_a_real_loss(settings, needed):
     known = read_expected(Path("wheels/pytorch/differences.yaml"))
-    held = [each for each in known if each.setting in (None, setting)]
+    held = [each for each in known if each.setting in (None, *settings)]
     pairs = [(kind, name) for kind, names in needed.items() for name in names]
     assert [pair for pair in pairs if any(each.covers("theirs", *pair) for each in held)] == []

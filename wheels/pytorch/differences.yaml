@@ -1,4 +1,4 @@
-# How a CPU wheel from the default source differs from torch 2.6.0 on PyPI.
+# How a CPU or CUDA wheel from the default source differs from torch 2.6.0 on PyPI.
 # See docs/guides/compare.md.
 format: 1
 differences:
@@ -36,6 +36,37 @@ differences:
         "*: libkineto::runtimeCbidName(*", "*: libkineto::syncTypeString(*",
         "*: libkineto::testing::trackCuda*", "*: libkineto::use_cupti_tsc(*",
       ]
+  - reason: The official wheel is for CUDA 12.4
+    if_ours_has: CUDA_VERSION=12.6
+    ours:
+      requirements: [nvidia-*]
+      configuration: [CUDA_VERSION=12.6, CUDNN_VERSION=9.5.1]
+      # PyTorch gives two attention kernels smaller blocks on 12.4 alone.
+      symbols: ["*fmha_cutlassB_f32_aligned_64x64_k*_dropout_sm50*"]
+    theirs:
+      requirements: [
+        nvidia-cublas-cu12==12.4.*, nvidia-cuda-*-cu12==12.4.*, nvidia-cudnn-cu12==9.1.*,
+        nvidia-cufft-cu12==11.2.*, nvidia-curand-cu12==10.3.5.*, nvidia-cusolver-cu12==11.6.*,
+        nvidia-cusparse-cu12==12.3.*, nvidia-cusparselt-cu12==0.6.2*, nvidia-nv*-cu12==12.4.*,
+      ]
+      configuration: [CUDA_VERSION=12.4, CUDNN_VERSION=9.1.0]
+      symbols: ["*fmha_cutlassB_f32_aligned_32x32_k*_dropout_sm50*"]
+  - reason: No locked toolchain has MAGMA
+    if_ours_has: USE_CUDA=ON
+    theirs:
+      symbols: [
+        "*linalg.so: magma*", "*linalg.so: MAGMA_*", "*linalg.so: g_magma_*",
+        "*linalg.so: void at::native::lazy_linalg::magma*", "*linalg.so: __device_stub__*",
+        # Its kernels and helpers, and the routines of MKL that it calls.
+        "*linalg.so: adjust_ipiv*", "*linalg.so: cublas_*_const", "*linalg.so: g_null_queues",
+        "*linalg.so: kernel_*set_pointer*", "*linalg.so: lapack_*", "*linalg.so: setup_pivinfo*",
+        "*linalg.so: stepinit_ipiv*", "*linalg.so: i*amax*", "*linalg.so: idisplace_pointers*",
+        "*linalg.so: sbd*", "*linalg.so: shs*", "*linalg.so: sla*", "*linalg.so: spo*",
+        "*linalg.so: sro*", "*linalg.so: ss*", "*linalg.so: str*", "*linalg.so: chs*",
+        "*linalg.so: cla*", "*linalg.so: cpo*", "*linalg.so: cs*", "*linalg.so: ctr*",
+        "*linalg.so: d*", "*linalg.so: z*", "*linalg.so: C*", "*linalg.so: D*", "*linalg.so: I*",
+        "*linalg.so: S*", "*linalg.so: Z*",
+      ]
   - reason: The default source has no FBGEMM, NNPACK or ITT
     ours:
       configuration: [USE_NNPACK=OFF]
@@ -61,11 +92,14 @@ differences:
   - reason: The default source has Debian's versions of oneDNN, XNNPACK, TensorPipe and libuv
     ours:
       configuration: [Intel(R) MKL-DNN v*]
-      symbols: ["*: __itt_pt_*", "*: xnn_*__avx512fp16_*", "*::lookupAddrLikeNccl(*", "*: uv_*"]
+      symbols: [
+        "*: __itt_pt_*", "*: xnn_*__avx512fp16_*", "*::lookupAddrLikeNccl(*", "*: uv_*",
+        "*: tensorpipe::channel::cuda_gdr::*std::optional<*",
+      ]
     theirs:
       configuration: [Intel(R) MKL-DNN v*]
       symbols: [
-        "*::lookupAddrLikeNccl(*",
+        "*::lookupAddrLikeNccl(*", "*: tensorpipe::channel::cuda_gdr::*tensorpipe::optional<*",
         # Inner functions, which libuv has renamed or dropped.
         "*: uv__cloexec_fcntl", "*: uv__cloexec_ioctl", "*: uv__handle_type", "*: uv_pipe_listen",
         "*: uv_tcp_listen", "*: uv_try_write_cb",
@@ -132,14 +166,9 @@ differences:
     theirs:
       files: [torch/lib/libgomp-*]
       configuration: [OpenMP 20*]
-  - reason: The official libraries export their linker's symbols and parts of libstdc++
+  - reason: The official libraries export parts of libstdc++
     theirs:
       symbols:
-        - "*: __bss_start"
-        - "*: _edata"
-        - "*: _end"
-        - "*: _fini"
-        - "*: _init"
         - "*: __cxa_*"
         - "*: operator delete*"
         - "*: operator new*"
@@ -186,3 +215,8 @@ differences:
       files: [dist-info/licenses/*, dist-info/sboms/*]
     theirs:
       files: ["*/BUILD.bazel"]
+  - reason: A later setuptools packs every type stub, and puts licences in a folder
+    ours:
+      files: ["torch/*.pyi"]
+    theirs:
+      files: [dist-info/LICENSE, dist-info/NOTICE]

@@ -18,7 +18,10 @@ _SPELLINGS = (
         "std::string",
     ),
     (re.compile(r"std::string >"), "std::string>"),
+    # nvcc's stubs spell out an anonymous namespace, with hashes that depend on the build.
+    (re.compile(r"(_GLOBAL__N__)[0-9a-f]{8}(_\d+_\w+?_cu_)[0-9a-f]{8}"), r"\1\2"),
 )
+_LINKERS_OWN = ("__bss_start", "_edata", "_end", "_fini", "_init")
 
 
 @dataclass(frozen=True)
@@ -38,6 +41,8 @@ def exported_symbols(files: Mapping[str, Path]) -> dict[str, Symbols]:
         if binary.soname:
             symbols = result[name] = Symbols(set(), set())
             for symbol, is_strong in binary.exports().items():
+                if symbol in _LINKERS_OWN:
+                    continue
                 group = symbols.promised if is_strong or symbol in imported else symbols.incidental
                 group.add(f"{Path(name).name}: {neutral_name(symbol)}")
     return result
