@@ -1,22 +1,20 @@
 # Runs a compiler or a linker, and makes what it says readable. A worker may have only a shell.
 
 # A template repeats a warning for each of its uses, and ptxas for each instruction.
-without_repeats() {
-  seen= is_repeat= repeats=0
+one_line_for_each_warning() {
+  seen= warning= repeats=0
   while IFS= read -r line; do
     case $line in
+    " "* | *": note: "*) [ -z "$warning" ] || continue ;;
+    "In file included from "* | [0-9]*" warning"*" generated"*) continue ;;
     "ptxas "*", line "*) warning=${line#*; } ;;
-    " "* | *": note: "* | "In file included from "*)
-      [ -n "$is_repeat" ] || printf '%s\n' "$line"
-      continue
-      ;;
     *": warning: "*) warning=$line ;;
     *) warning= ;;
     esac
     case ${warning:+$seen} in
-    *"<$warning>"*) is_repeat=1 repeats=$((repeats + 1)) ;;
+    *"<$warning>"*) repeats=$((repeats + 1)) ;;
     *)
-      is_repeat= seen=$seen${warning:+"<$warning>"}
+      seen=$seen${warning:+"<$warning>"}
       printf '%s\n' "$line"
       ;;
     esac
@@ -27,7 +25,7 @@ without_repeats() {
 said=$("$@" 2>&1)
 status=$?
 if [ $status = 0 ]; then
-  [ -z "$said" ] || printf '%s\n' "$said" | without_repeats >&2
+  [ -z "$said" ] || printf '%s\n' "$said" | one_line_for_each_warning >&2
   exit 0
 fi
 [ -z "$said" ] || printf '%s\n' "$said" >&2

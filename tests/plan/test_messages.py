@@ -39,13 +39,14 @@ int all() { int other; return less<1>(1, 2) + less<2>(1, 2) + less<3>(1, 2) + le
 
 
 @pytest.mark.parametrize(("ending", "times"), [("", 1), ("int failed = nowhere;", 4)])
-def test_only_a_compile_that_succeeds_shows_each_warning_once(tmp_path, ending, times):
+def test_only_a_compile_that_succeeds_gives_each_warning_one_line(tmp_path, ending, times):
     (tmp_path / "a.cpp").write_text(REPEATING + ending)
     clang = toolchain("clang") / "root/compile/bin/clang++"
     command = ["/bin/sh", SCRIPT, clang, "-c", "-Wall", "-Wsign-compare", "a.cpp"]
     said = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True).stderr
     assert said.count("warning: comparison of integers") == times
-    assert said.count("note: in instantiation") == times
+    assert said.count("note: in instantiation") == (4 if ending else 0)
+    assert ending or len(said.splitlines()) == 3
     assert "unused variable 'other'" in said
     assert ("left out: 3." in said) == (times == 1)
 

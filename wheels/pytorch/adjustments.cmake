@@ -19,6 +19,13 @@ foreach(kernels Caffe2_perfkernels_avx2_interface Caffe2_perfkernels_sve_interfa
   endif()
 endforeach()
 
+# PyTorch asks clang alone to warn of spare semicolons, and its own code has dozens.
+foreach(library torch_cpu torch_cuda torch_hip torch_python torch_xpu)
+  if(TARGET ${library})
+    target_compile_options(${library} PRIVATE $<$<COMPILE_LANG_AND_ID:CXX,Clang>:-Wno-extra-semi>)
+  endif()
+endforeach()
+
 # It only serves editors, and its output names the row's Python, so no row could share generators.
 if(TARGET merge_compile_commands)
   set_property(TARGET merge_compile_commands PROPERTY EXCLUDE_FROM_ALL TRUE)
