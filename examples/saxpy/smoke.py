@@ -54,6 +54,16 @@ def check_refuses_gpu() -> None:
         raise AssertionError("device='cuda' succeeded without a GPU")
 
 
+def check_gpu() -> None:
+    try:
+        check_results("cuda")
+    except RuntimeError as error:
+        # check_machine_code has found every promised architecture, so this GPU is none of them.
+        if "no kernel image" not in str(error):
+            raise
+        print(f"skipped: results on a GPU that the wheel was not built for ({error})")
+
+
 def check_machine_code(expected: dict[str, Any]) -> None:
     assert expected["platform"].endswith(platform.machine())
     if sysconfig.get_config_var("Py_GIL_DISABLED"):
@@ -83,7 +93,7 @@ def main() -> None:
     check_results("cpu")
     check_threads()
     if saxpy.gpu_count():
-        check_results("cuda")
+        check_gpu()
     else:
         check_refuses_gpu()
 
