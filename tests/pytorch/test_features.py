@@ -63,6 +63,12 @@ def test_aarch64_needs_no_script_of_gnu_ld(tmp_path):
     assert "Arm Compute Library" in made.omissions()["USE_MKLDNN_ACL"]
 
 
+def test_a_wheel_without_lapack_says_so(tmp_path):
+    rows = ("cp312_cpu", "cp312_cpu_aarch64", "cp312_cpu_loongarch64", "cp312_macos_arm64")
+    lacking = [r for r in rows if "USE_LAPACK" in recipe(tmp_path, r, "2.6.0", {}).omissions()]
+    assert lacking == ["cp312_cpu_loongarch64"]
+
+
 def test_only_cuda_13_compresses_for_size(tmp_path):
     flags = {
         row: recipe(tmp_path, row, "2.9.0", {}).cmake_options().get("TORCH_NVCC_FLAGS")

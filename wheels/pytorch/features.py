@@ -93,7 +93,10 @@ def omissions(build: Build, release: tuple[int, ...]) -> dict[str, str]:
     """What upstream's wheel of this release has, and this one lacks."""
     not_upstream = unused(build, release)
     missing = {name: why for name, why in unavailable(build).items() if name not in not_upstream}
-    if build.row.variant.runs_on.machine == "aarch64":
+    variant = build.row.variant
+    if not (variant.mkl or variant.openblas or variant.runs_on.macos):
+        missing["USE_LAPACK"] = "the variant has neither mkl nor openblas, so most of linalg fails"
+    if variant.runs_on.machine == "aarch64":
         missing["USE_MKLDNN_ACL"] = "no lock has the Arm Compute Library; the recipe cannot add it"
     if build.cuda and (build.source / "tools/gen_cupti_stubs.py").is_file():
         needed = (("cindex.py", "clang"), ("cupti_activity.h", "nvidia/cu13/include"))
@@ -101,7 +104,7 @@ def omissions(build: Build, release: tuple[int, ...]) -> dict[str, str]:
             missing["CUPTI stubs"] = (
                 "add libclang and nvidia-cuda-cupti>=13.3 to build_requirements"
             )
-    if build.row.variant.runs_on.is_foreign and not builds_with_scikit_build(build.source):
+    if variant.runs_on.is_foreign and not builds_with_scikit_build(build.source):
         script, advice = text_of(build, "setup.py"), "add it to the finished wheel yourself"
         for name in (name for name, sign in _STEPS_OF_SETUP.items() if sign in script):
             missing[name] = f"setup.py adds this, and cannot run for another machine; {advice}"
