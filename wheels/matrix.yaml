@@ -178,7 +178,7 @@ test_requirements:
   # What the wheel requires.
   - filelock
   - fsspec
-  - jinja2; platform_machine != "loongarch64"  # MarkupSafe has no wheel for it.
+  - jinja2; platform_machine != "loongarch64"  # That machine's Python brings it.
   - networkx
   - sympy==1.13.1
   - typing_extensions>=4.10.0

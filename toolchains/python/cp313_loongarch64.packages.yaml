@@ -10,3 +10,6 @@ debian:
     - libpython3.13-stdlib
     - python3.13-minimal
     - zlib1g
+    # PyPI has no MarkupSafe for LoongArch. Debian's NumPy is only for later Pythons.
+    - python3-jinja2
+    - python3-markupsafe

@@ -1,15 +1,16 @@
 # mypy: disable-error-code="import-not-found"
 """Computations whose right answers are known, for any device."""
 
-import numpy as np
+import math
+
 import torch
 
 
 def check_autograd(device: str) -> None:
     x = torch.linspace(-2, 2, 9, device=device, requires_grad=True)
     (x**3 + x.sin()).sum().backward()
-    values = x.detach().cpu().numpy()
-    np.testing.assert_allclose(x.grad.cpu().numpy(), 3 * values**2 + np.cos(values), rtol=1e-5)
+    for value, slope in zip(x.tolist(), x.grad.tolist()):
+        assert math.isclose(slope, 3 * value**2 + math.cos(value), rel_tol=1e-5), (value, slope)
 
 
 def check_training(device: str) -> str:
@@ -37,6 +38,8 @@ def check_training(device: str) -> str:
 
 
 def check_linear_algebra(device: str) -> None:
+    import numpy as np  # Not every machine has it.
+
     a, b = np.random.default_rng(0).standard_normal((2, 40, 40))
     x, y = torch.from_numpy(a).to(device), torch.from_numpy(b).to(device)
     for found, expected in (

@@ -11,6 +11,7 @@ from torchwheel.inputs.toolchains.programs import run
 
 _INTERPRETER = "bin/python3"
 _NUMPY_HEADERS = "include/numpy-api"
+_DEBIAN_SITE = "usr/lib/python3/dist-packages"
 _UNUSED_STANDARD_LIBRARY = (
     *("*.pyc", "*.orig", "*.a", "*.o", "_sysconfigdata_*conda*", "site-packages/*", "test/*"),
     *("idlelib/*", "lib2to3/*", "tkinter/*", "turtle*", "lib-dynload/_tkinter*", "*/test/*"),
@@ -95,11 +96,13 @@ def _add_interpreter(packages: Packages, prefix: str, library: str, root: Path) 
 
 
 def _add_foreign_interpreter(inputs: Inputs, library: str, root: Path) -> None:
-    """Tests run it under the emulator."""
+    """Tests run it under the emulator. Its folder `site` has what PyPI lacks for the machine."""
     packages = inputs.for_target
     _add_interpreter(packages, "usr/" if packages.matching("usr/bin/*") else "", library, root)
     if not any((root / library).glob("ensurepip/_bundled/pip-*.whl")):  # Debian's has none.
         inputs.packages.copy_tree(f"{library}/ensurepip", root / library / "ensurepip", ["*.pyc"])
+    if packages.matching(f"{_DEBIAN_SITE}/*"):
+        packages.copy_tree(_DEBIAN_SITE, root / "site")
     binaries = [root / _INTERPRETER, *(root / library).rglob("*.so*")]
     packages.copy_needed_libraries(binaries, root / "lib")
 

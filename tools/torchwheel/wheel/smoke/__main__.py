@@ -66,12 +66,13 @@ def _variables(arguments: argparse.Namespace) -> dict[str, str]:
 def _smoke_test(arguments: argparse.Namespace) -> None:
     with tempfile.TemporaryDirectory(dir=os.environ.get("TEST_TMPDIR")) as name:
         folder = Path(name).resolve()
-        python = arguments.python
+        python, sites = arguments.python, arguments.site
         if arguments.emulator:
+            sites = [*sites, *python.resolve().parents[1].glob("site")]
             python = emulated(python, arguments.emulator, folder / "emulated")
         environment = Environment(folder, python, _variables(arguments))
         if arguments.wheel:
-            environment.install(arguments.wheel, arguments.site)
+            environment.install(arguments.wheel, sites)
         for wheel in arguments.wheel:
             print(f"ok: {wheel.name} installs, and its requirements are met", flush=True)
 
