@@ -178,11 +178,13 @@ def test_the_linkers_own_symbols_are_no_difference(wheel, compare):
 
 
 CORE = {
-    "files": ["torch/nn/functional.py"],
+    "files": ["torch/nn/functional.py", "torch/include/ATen/cuda/ATenCUDAGeneral.h"],
+    "bindings": ["_CUDAGraph", "_cuda_releasePool"],
     "configuration": ["USE_MKLDNN=ON"],
     "operators": ["aten::add.Tensor(Tensor self, Tensor other, *, Scalar alpha=1) -> Tensor"],
-    "kernels": ["aten::add.Tensor for CPU"],
+    "kernels": ["aten::add.Tensor for CPU", "aten::mm for AutocastCUDA", "c10d::send for CUDA"],
     "symbols": [
+        "libtorch_cpu.so: libkineto::CuptiActivityProfiler::resetTraceData()",
         "libtorch_cpu.so: at::_ops::relu::call(at::Tensor const&)",
         "libtorch_cpu.so: onnx_torch::ModelProto::ByteSizeLong() const",
         "libtorch_cpu.so: onnx_torch::ModelProto::ModelProto(onnx_torch::ModelProto const&)",

@@ -9,7 +9,8 @@ differences:
       symbols: ["*: libkineto::Cupti*"]
     theirs:
       files:
-        - torch/include/*/cuda/*
+        - torch/include/ATen/cuda/CUDAConfig.h
+        - torch/include/c10/cuda/impl/cuda_cmake_macros.h
         - torch/include/THC/*
         - torch/include/tensorpipe/*cuda*
         - torch/lib/*_cuda*
@@ -17,10 +18,18 @@ differences:
       requirements: [nvidia-*, triton==*]
       configuration: [CUDA_VERSION=*, CUDNN_VERSION=*, USE_CU*=ON, USE_NCCL=ON]
       operators: ["cuda::*"]
-      kernels: ["* for *CUDA"]
+      kernels: [
+        "aten::* for CUDA", "aten::* for Sparse*CUDA", "* for NestedTensorCUDA",
+        "* for QuantizedCUDA", "quantiz*::* for CUDA", "symm_mem::* for CUDA",
+        "aten::_cudnn_rnn for AutocastCUDA",
+      ]
       # Those of torch/csrc/cuda.
       bindings: [
-        _CU*, _Cuda*, _broadcast*, _construct_CUDA_*, _cuda*, _cudnn*, _cusparselt,
+        _CUDAPluggableAllocator, _CUuuid, _CudaDeviceProperties, _broadcast*, _construct_CUDA_*,
+        _cuda_*AllocatorState, _cuda_attach_*, _cuda_beginAllocateCurrent*, _cuda_c*, _cuda_empty*,
+        _cuda_exchange*, _cuda_get*, _cuda_has*, _cuda_init, _cuda_ipc_*, _cuda_isHistory*,
+        _cuda_isInBadFork, _cuda_jiterator_*, _cuda_*lock_mutex, _cuda_m*, _cuda_record_*,
+        _cuda_reset*, _cuda_s*, _cuda_tunableop_*, _cudart, _cudnn*, _cusparselt,
         _free_And_Remove_DeleterFn, _gather*, _has_Standard_Deleter, _host_emptyCache, _nccl_*,
         _nvtx, _rocm_is_backward_pass, _scatter*, _set_storage_*access_error_msg,
         _storage_Use_Count, _tensors_data_ptrs_at_indices_equal,
@@ -29,7 +38,11 @@ differences:
         "*: THCP*", "*: THPUtils_PySequence_to_CUDA*", "*: *StorageDeleterFns(*", "*: as_scalar(*",
         "*: getFromContext(*", "libtorch_python.so: torch::cuda::*", "*: uuid_to_string(*",
         # Kineto's use of CUPTI.
-        "*: libkineto::Cupti*", "*: libkineto::Event*", "*: libkineto::Metric::*",
+        "*::CuptiActivityApi::buffer*", "*::CuptiActivityApi::processActivities*",
+        "*::CuptiActivityProfiler::handle*", "*::CuptiActivityProfiler::logDeferredEvents(*",
+        "*: libkineto::CuptiCallbackApi*", "*: libkineto::CuptiEventApi*",
+        "*: libkineto::CuptiMetricApi*", "*: libkineto::CuptiR*Profiler*",
+        "*: libkineto::Event*", "*: libkineto::Metric::*",
         "*: libkineto::*KindString(*", "*: libkineto::*PerSm(*", "*: libkineto::contextIdto*",
         "*: libkineto::demangle(*", "*: libkineto::enableEventProfiler(*",
         "*: libkineto::getWaitEventInfo(*", "*: libkineto::kernelOccupancy(*",
