@@ -275,6 +275,7 @@ sources:
       - pytorch/patches/no-composable-kernel.patch
       - pytorch/patches/opentelemetry-folder.patch
       - pytorch/patches/protobuf-constexpr.patch
+      - pytorch/patches/sleef-loongarch.patch
 
   # The commit of the official 2.6.0 wheel, for `--config=upstream`.
   upstream:
