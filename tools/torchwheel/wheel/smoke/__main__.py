@@ -66,13 +66,14 @@ def _variables(arguments: argparse.Namespace) -> dict[str, str]:
 def _smoke_test(arguments: argparse.Namespace) -> None:
     with tempfile.TemporaryDirectory(dir=os.environ.get("TEST_TMPDIR")) as name:
         folder = Path(name).resolve()
-        python, sites = arguments.python, arguments.site
+        python = arguments.python
         if arguments.emulator:
-            sites = [*sites, *python.resolve().parents[1].glob("site")]
             python = emulated(python, arguments.emulator, folder / "emulated")
         environment = Environment(folder, python, _variables(arguments))
+        if arguments.emulator:
+            environment.search_last(arguments.python.resolve().parents[1] / "site")
         if arguments.wheel:
-            environment.install(arguments.wheel, sites)
+            environment.install(arguments.wheel, arguments.site)
         for wheel in arguments.wheel:
             print(f"ok: {wheel.name} installs, and its requirements are met", flush=True)
 

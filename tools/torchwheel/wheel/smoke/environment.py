@@ -62,6 +62,10 @@ class Environment:
         if (unpacked / "lib").is_dir():  # Intel's wheels install into the environment's own.
             _link_contents(unpacked.resolve() / "lib", self._folder / "venv/lib")
 
+    def search_last(self, packages: Path) -> None:
+        """Adds packages that give way to all others. Python ignores a folder that is missing."""
+        Path(self._ask(_FIND_SITE), "last.pth").write_text(f"{packages}\n", encoding="utf-8")
+
     def run(self, script: Path, arguments: Sequence[str | Path]) -> int:
         """Runs a script from an empty folder, and gives its exit status."""
         empty = self._folder / "empty"
