@@ -9,7 +9,7 @@ import torch
 def check_autograd(device: str) -> None:
     x = torch.linspace(-2, 2, 9, device=device, requires_grad=True)
     (x**3 + x.sin()).sum().backward()
-    for value, slope in zip(x.tolist(), x.grad.tolist()):
+    for value, slope in torch.stack([x, x.grad], 1).tolist():
         assert math.isclose(slope, 3 * value**2 + math.cos(value), rel_tol=1e-5), (value, slope)
 
 
