@@ -20,6 +20,7 @@ import smoke_cuda
 import smoke_extension
 import smoke_features
 import smoke_numerics
+import smoke_rocm
 import torch
 
 
@@ -83,6 +84,9 @@ def checks(expected: dict[str, Any]) -> Iterator[tuple[str, Callable[[], object]
     yield "CUDA version", partial(smoke_cuda.check_version, expected["cuda"])
     if expected["cuda"]:
         yield from smoke_cuda.checks(expected)
+    yield "ROCm version", partial(smoke_rocm.check_version, expected["rocm"])
+    if expected["rocm"]:
+        yield from smoke_rocm.checks(expected)
 
 
 def main() -> int:

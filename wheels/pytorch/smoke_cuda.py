@@ -2,7 +2,6 @@
 """Checks of a CUDA wheel. All but the kernels run without a GPU or a driver."""
 
 import ctypes
-import importlib.metadata
 import os
 import re
 import shutil
@@ -17,7 +16,7 @@ from typing import Any
 
 import smoke_numerics
 import torch
-from smoke_support import TORCH_FOLDER, error_of, loaded_files
+from smoke_support import TORCH_FOLDER, check_refuses_gpu, files_of, loaded_files
 from torch.nn.attention import SDPBackend, sdpa_kernel
 
 _TOOLKIT_LIBRARY = re.compile(
@@ -45,16 +44,14 @@ def checks(expected: dict[str, Any]) -> Iterator[tuple[str, Callable[[], object]
     yield f"NVIDIA's libraries load from {origin}", partial(_check_library_origins, supplier)
     yield "decoys on LD_LIBRARY_PATH lose", partial(_check_decoys_lose, supplier)
     if not torch.cuda.is_available():
-        yield "without a GPU, asking for one is an error", _check_refuses_gpu
+        yield "without a GPU, asking for one is an error", check_refuses_gpu
         print("skipped: kernels on a GPU, since there is none")
         return
     capability = torch.cuda.get_device_capability()
     if not any(_runs_on(architecture, capability) for architecture in architectures):
         print(f"skipped: kernels on a GPU, since the wheel has none for capability {capability}")
         return
-    yield "autograd on the GPU", partial(smoke_numerics.check_autograd, "cuda")
-    yield "training on the GPU", partial(smoke_numerics.check_training, "cuda")
-    yield "linear algebra on the GPU", partial(smoke_numerics.check_linear_algebra, "cuda")
+    yield from smoke_numerics.checks_on_gpu()
     for feature, backend in _ATTENTION_BACKENDS.items():
         if feature in features and capability >= (8, 0):
             yield f"{feature} on the GPU", partial(_check_attention, backend)
@@ -89,17 +86,8 @@ def _check_architectures(architectures: Sequence[str]) -> str:
     return ", ".join(architectures)
 
 
-def _files_of(prefix: str) -> set[Path]:
-    return {
-        Path(file.locate()).resolve()
-        for distribution in importlib.metadata.distributions()
-        if distribution.metadata["Name"].startswith(prefix)
-        for file in distribution.files or ()
-    }
-
-
 def _check_nothing_bundled(name: str) -> None:
-    names = [file.name for file in _files_of(name)]
+    names = [file.name for file in files_of(name)]
     assert "libtorch_cuda.so" in names
     bundled = [name for name in names if _TOOLKIT_LIBRARY.match(name) or "libcuda.so" in name]
     assert not bundled, bundled
@@ -108,7 +96,7 @@ def _check_nothing_bundled(name: str) -> None:
 def _check_library_origins(prefix: str) -> str:
     # PyTorch loads this, and cuSOLVER with it, only when it first solves on a GPU.
     ctypes.CDLL(str(TORCH_FOLDER / "lib/libtorch_cuda_linalg.so"))
-    from_wheels = _files_of(prefix)
+    from_wheels = files_of(prefix)
     loaded = {file for file in loaded_files() if _TOOLKIT_LIBRARY.match(file.name)}
     assert loaded and loaded <= from_wheels, f"from elsewhere: {loaded - from_wheels}"
     return f"{len(loaded)} libraries"
@@ -116,7 +104,7 @@ def _check_library_origins(prefix: str) -> str:
 
 def _check_decoys_lose(prefix: str) -> str:
     """Like an older toolkit's library, a decoy loads and lacks the symbols that are needed."""
-    names = {file.name for file in _files_of(prefix) if _TOOLKIT_LIBRARY.match(file.name)}
+    names = {file.name for file in files_of(prefix) if _TOOLKIT_LIBRARY.match(file.name)}
     unrelated = next(file for file in loaded_files() if re.match(r"libm[.-]", file.name))
     program = "import smoke_cuda, sys; smoke_cuda._check_library_origins(sys.argv[1])"
     with tempfile.TemporaryDirectory() as decoys:
@@ -127,11 +115,6 @@ def _check_decoys_lose(prefix: str) -> str:
         variables["PYTHONPATH"] = str(Path(__file__).parent)
         subprocess.run([sys.executable, "-c", program, prefix], env=variables, check=True)
     return f"{len(names)} decoys"
-
-
-def _check_refuses_gpu() -> None:
-    error = error_of(torch.zeros(1).cuda)
-    assert isinstance(error, RuntimeError), repr(error)
 
 
 def _check_attention(backend: SDPBackend) -> None:

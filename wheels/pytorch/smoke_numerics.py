@@ -1,7 +1,10 @@
 # mypy: disable-error-code="import-not-found"
 """Computations whose right answers are known, for any device."""
 
+import importlib.util
 import math
+from collections.abc import Callable, Iterator
+from functools import partial
 
 import torch
 
@@ -50,3 +53,10 @@ def check_linear_algebra(device: str) -> None:
         (torch.fft.rfft(x), np.fft.rfft(a)),
     ):
         np.testing.assert_allclose(found.cpu().numpy(), expected, atol=1e-8)
+
+
+def checks_on_gpu() -> Iterator[tuple[str, Callable[[], object]]]:
+    yield "autograd on the GPU", partial(check_autograd, "cuda")
+    yield "training on the GPU", partial(check_training, "cuda")
+    if importlib.util.find_spec("numpy"):
+        yield "linear algebra on the GPU", partial(check_linear_algebra, "cuda")
