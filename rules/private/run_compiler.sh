@@ -5,10 +5,10 @@ one_line_for_each_warning() {
   seen= warning= repeats=0
   while IFS= read -r line; do
     case $line in
-    " "* | *": note: "*) [ -z "$warning" ] || continue ;;
+    "" | " "* | *": note: "* | "Remark: "*) [ -z "$warning" ] || continue ;;
     "In file included from "* | [0-9]*" warning"*" generated"*) continue ;;
     "ptxas "*", line "*) warning=${line#*; } ;;
-    *": warning: "*) warning=$line ;;
+    *": warning: "* | *": warning #"*) warning=$line ;;
     *) warning= ;;
     esac
     case ${warning:+$seen} in

@@ -54,7 +54,7 @@ def test_only_a_compile_that_succeeds_gives_each_warning_one_line(tmp_path, endi
 def test_ptxas_advises_once_and_other_text_stays_as_it_is():
     advice = "info    : Advisory: use '.sp::ordered_metadata' [*] \\n $HOME"
     lines = [f"ptxas k.ptx, line {number}; {advice}" for number in range(3000)]
-    others = ["", "ptxas warning : another", "  <> indented", "plain", "plain"]
+    others = ["ptxas warning : another", "", "  <> indented", "plain", "plain"]
     text = "\n".join([*lines, *others])
     result = subprocess.run(["/bin/sh", SCRIPT, "cat"], input=text, capture_output=True, text=True)
     *shown, last = result.stderr.splitlines()
