@@ -1,16 +1,36 @@
 # Runs a compiler or a linker, and makes what it says readable. A worker may have only a shell.
 
+escape=$(printf '\033')
+
+# PyTorch asks for colours, whose codes would hide the words that the patterns below look for.
+take_colours_from_line() {
+  while :; do
+    case $line in
+    *"$escape"*)
+      rest=${line#*"$escape"}
+      line=${line%%"$escape"*}${rest#*[mK]}
+      ;;
+    *) return ;;
+    esac
+  done
+}
+
 # A template repeats a warning for each of its uses, and ptxas for each instruction.
 one_line_for_each_warning() {
-  seen= warning= repeats=0
+  seen= in_warning= repeats=0
   while IFS= read -r line; do
+    take_colours_from_line
+    warning=
     case $line in
-    "" | " "* | *": note: "* | "Remark: "*) [ -z "$warning" ] || continue ;;
-    "In file included from "* | [0-9]*" warning"*" generated"*) continue ;;
+    "" | " "* | *": note: "* | "Remark: "*) [ -z "$in_warning" ] || continue ;;
     "ptxas "*", line "*) warning=${line#*; } ;;
     *": warning: "* | *": warning #"*) warning=$line ;;
-    *) warning= ;;
+    "In "*[:,] | *": In "*: | *": At "*: | *":   "*"required "* | [0-9]*" warning"*" generated"*)
+      in_warning=yes
+      continue
+      ;;
     esac
+    in_warning=$warning
     case ${warning:+$seen} in
     *"<$warning>"*) repeats=$((repeats + 1)) ;;
     *)

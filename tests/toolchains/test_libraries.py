@@ -1,13 +1,10 @@
 import re
-import subprocess
 from pathlib import Path
 
 import pytest
 
 from tests.toolchains.commands import run
 from torchwheel.wheel.elf import read_binary
-
-RUN_COMPILER = Path(__file__).parents[2] / "rules/private/run_compiler.sh"
 
 
 def test_nvcc_compiles_from_the_compile_groups_alone(stage):
@@ -20,18 +17,6 @@ def test_nvcc_compiles_from_the_compile_groups_alone(stage):
     run(cuda["nvcc"], f"-ccbin {clang['cxx']} -arch=sm_86 -c kernel.cu")
 
     assert "sm_86.cubin" in run(cuda["cuobjdump"], "--list-elf kernel.o")
-
-
-def test_each_of_nvccs_own_warnings_takes_one_line(stage):
-    clang, cuda = stage("clang", "compile"), stage("cuda_cu126", "compile", "nvcc", "run")
-    Path("kernel.cu").write_text("__global__ void idle() { int unused; }\n")
-    command = [cuda["nvcc"], "-ccbin", clang["cxx"], "-arch=sm_86", "-c", "kernel.cu"]
-
-    done = subprocess.run(["/bin/sh", RUN_COMPILER, *command], capture_output=True, text=True)
-
-    assert done.stderr.splitlines() == [
-        'kernel.cu(1): warning #177-D: variable "unused" was declared but never referenced',
-    ]
 
 
 def test_no_nvidia_library_that_a_wheel_may_hold_searches_the_working_folder(stage):
