@@ -24,8 +24,7 @@ def test_each_difference_has_a_reason(ours, official, capsys):
     with capsys.disabled():
         print(printed)
     assert status == 0
-    # Whether ours also holds a copy of a libstdc++ template is the optimiser's choice.
-    assert [x for x in printed.splitlines() if "too wide" in x and "libstdc++" not in x] == []
+    assert "too wide" not in printed
 
 
 def test_it_imports_with_glibc_2_28_and_libstdcxx_8(ours, tmp_path):
