@@ -11,7 +11,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from torchwheel.host.errors import TorchwheelError
-from torchwheel.inputs.toolchains import elf, emulator, rocm_cmake
+from torchwheel.inputs.toolchains import elf, emulator, older_glibc, rocm_cmake
 from torchwheel.inputs.toolchains.inputs import Inputs
 from torchwheel.inputs.toolchains.manifest import Bundled, Manifest
 from torchwheel.inputs.toolchains.packages import Packages, place, place_licences, write
@@ -72,7 +72,7 @@ def assemble(inputs: Inputs, root: Path) -> Manifest:
             "such libraries from the system. Supply them under lib/ in a second folder, as "
             "docs/guides/own-toolchain.md shows."
         )
-    _lead_to_one_another(inputs.packages, [root / b.file for b in bundle.values() if b.loads])
+    _prepare_for_wheels(inputs.packages, [root / b.file for b in bundle.values() if b.loads])
     for name, soname in linked.items():
         place(root / "bundle" / soname, root / f"lib/lib{name}.so")
     rocm_cmake.write_packages(root, parts, linked)
@@ -113,7 +113,8 @@ def _add_compiler(packages: Packages, hipcc: Path, version: dict[str, str]) -> N
     write(hipcc / "share/hip/version", "".join(lines))
 
 
-def _lead_to_one_another(packages: Packages, libraries: Iterable[Path]) -> None:
+def _prepare_for_wheels(packages: Packages, libraries: Iterable[Path]) -> None:
+    """Leads the libraries to one another, and lets them load on more systems."""
     patchelf = packages.file(packages.find("*/scripts/patchelf"))
     patchelf.chmod(0o755)
     editor = Editor(str(patchelf), None, mmap.PAGESIZE)
@@ -122,6 +123,7 @@ def _lead_to_one_another(packages: Packages, libraries: Iterable[Path]) -> None:
         Path(shutil.copyfile(library, library.with_name("copy"))).replace(library)
         if binary := read_binary(library):
             editor.apply(library.name, binary, Edit(rpath=["$ORIGIN"]))
+            older_glibc.ask_for_old_sqrtf(library)
 
 
 def _add_library(packages: Packages, name: str, root: Path, bundle: dict[str, Bundled]) -> str:
