@@ -23,7 +23,7 @@ class Layout:
     """Its mappings give the logical file behind each path in a wheel."""
 
     def __init__(self, tools: Toolset, recipe: Recipe, graph: Graph, files: Iterable[str]) -> None:
-        self._graph = graph
+        self._graph, self._architectures = graph, recipe.build.architectures
         self.bundled = {
             BUNDLE + soname: (kind, library)
             for kind, tool in tools.items()
@@ -46,7 +46,7 @@ class Layout:
             self.needed |= {unit.output for unit in graph.units}
         links = [link for link in graph.links if link.output in self.needed]
         openmp = self._of_kinds({"clang"})
-        unused = self.bundled.keys() - openmp - self._loaded_by(links, recipe.build.architectures)
+        unused = self.bundled.keys() - openmp - self.loaded_by(links)
         unused |= set() if any(map(uses_openmp, links)) else openmp
         if recipe.build.torch:  # It has loaded the GPU's libraries.
             unused |= self._of_kinds({"cuda", "rocm", "xpu"})
@@ -71,16 +71,20 @@ class Layout:
         libraries = (path for path in self._of_kinds(kinds) if path.count("/") == 1)
         return sorted({folder for path in libraries for folder in self.folders(path)})
 
-    def _of_kinds(self, kinds: Collection[str]) -> set[str]:
-        return {path for path, (kind, _) in self.bundled.items() if kind in kinds}
-
-    def _loaded_by(self, links: Iterable[Link], architectures: Collection[str]) -> set[str]:
+    def named_by(self, links: Iterable[Link]) -> set[str]:
+        """Gives the toolchains' libraries that those links name."""
         arguments = {argument for link in links for argument in link.arguments}
         names = {f"lib{name}" for argument in arguments for name in _LIBRARY.findall(argument)}
         named = {BUNDLE + self._link_names.get(name, name).partition(".so")[0] for name in names}
-        loaded = [path for path in self.bundled if path.partition(".so")[0] in named]
+        return {path for path in self.bundled if path.partition(".so")[0] in named}
+
+    def loaded_by(self, links: Iterable[Link]) -> set[str]:
+        loaded = list(self.named_by(links))
         for path in loaded:
             library = self.bundled[path][1]
-            further = files_for(architectures, path.removeprefix(BUNDLE), library["loads"])
-            loaded += sorted({BUNDLE + name for name in further}.difference(loaded))
+            further = files_for(self._architectures, path.removeprefix(BUNDLE), library["loads"])
+            loaded += {BUNDLE + name for name in further}.difference(loaded)
         return set(loaded)
+
+    def _of_kinds(self, kinds: Collection[str]) -> set[str]:
+        return {path for path, (kind, _) in self.bundled.items() if kind in kinds}

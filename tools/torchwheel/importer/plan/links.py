@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterator
 from torchwheel.common.paths import logical, tool_of
 from torchwheel.importer.graph.model import Archive, Link
 from torchwheel.importer.plan.artifacts import Artifacts
+from torchwheel.importer.plan.indirect import IndirectLibraries
 from torchwheel.importer.plan.layout import Layout, uses_openmp
 from torchwheel.importer.plan.model import MARK, Action, output_folder
 from torchwheel.importer.request.toolset import TORCH
@@ -32,6 +33,7 @@ class LinkPlanner:
     ) -> None:
         self._artifacts, self._layout, self._uses_python = artifacts, layout, uses_python
         self._variant = variant
+        self._indirect = IndirectLibraries(artifacts.tools, artifacts.graph, layout)
         self._archives = {archive.output: archive for archive in artifacts.graph.archives}
         self._links = {link.output for link in artifacts.graph.links}
         self._partial = {
@@ -53,16 +55,23 @@ class LinkPlanner:
         tools: set[str] = set()
         kept = list(self._arguments(link))
         arguments = [word for each in kept for word in self._translate(link, each, inputs, tools)]
-        driver, search_path = logical(link.arguments[0]), self._search_path(link, kept, tools)
+        driver = logical(link.arguments[0])
         if link.kind == "device":
             return self._plan_device_link(link, arguments, inputs)
         if link.kind == "object":
             pass
         elif self._variant.runs_on.macos and tool_of(driver) == "clang":
-            for entry in search_path:
+            for entry in self._search_path(link, kept, tools):
                 arguments += ["-rpath", entry.replace("$ORIGIN", "@loader_path", 1)]
         else:
-            arguments += self._elf_flags(link, search_path)
+            if self._must_define_all(link):
+                # It comes first so that a project's own `-z undefs` wins.
+                arguments.insert(0, "-Wl,-z,defs")
+                if indirect := self._indirect.of(link, tools):
+                    files = [artifacts.translate(each, inputs, tools) for each in indirect]
+                    arguments += ["-Wl,--push-state,--as-needed", *files, "-Wl,--pop-state"]
+                    kept += indirect
+            arguments += self._elf_flags(link, self._search_path(link, kept, tools))
         program, identity = artifacts.tool(driver), artifacts.tool_identity(sorted(tools))
         tools.add(tool_of(driver) or "clang")
         folder = output_folder(link.output, program, arguments, identity)
@@ -110,9 +119,6 @@ class LinkPlanner:
         if uses_openmp(link):
             # Code built by g++ asks for this name, and so gets the runtime that is already loaded.
             yield f"-Wl,--push-state,--no-as-needed,{_GNU_OPENMP},--pop-state"
-        # Only the interpreter may supply symbols; packing checks the binaries that use it.
-        if link.kind != "executable" and not any(map(self._reaches_python, link.dependencies)):
-            yield "-Wl,-z,defs"
         if search_path:
             # RPATH, unlike RUNPATH, outranks LD_LIBRARY_PATH and serves indirect dependencies.
             yield from ("-Wl,--disable-new-dtags", "-Xlinker", f"-rpath={':'.join(search_path)}")
@@ -162,6 +168,10 @@ class LinkPlanner:
                     argument = posixpath.relpath(found, "build")
             if not _SEARCH_PATH.fullmatch(argument):
                 yield argument
+
+    def _must_define_all(self, link: Link) -> bool:
+        """Only the interpreter may supply symbols; packing checks the binaries that use it."""
+        return link.kind != "executable" and not any(map(self._reaches_python, link.dependencies))
 
     def _reaches_python(self, path: str) -> bool:
         parts = self._archives[path].objects if path in self._archives else self._partial.get(path)
