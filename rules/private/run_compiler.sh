@@ -22,7 +22,7 @@ one_line_for_each_warning() {
     take_colours_from_line
     warning=
     case $line in
-    "" | " "* | *": note: "* | "Remark: "*) [ -z "$in_warning" ] || continue ;;
+    "" | " "* | "note: "* | *": note: "* | "Remark: "*) [ -z "$in_warning" ] || continue ;;
     "ptxas "*", line "*) warning=${line#*; } ;;
     *": warning: "* | *": warning #"*) warning=$line ;;
     "In "*[:,] | *": In "*: | *": At "*: | *":   "*"required "* | [0-9]*" warning"*" generated"*)

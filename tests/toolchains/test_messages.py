@@ -61,6 +61,14 @@ def test_a_compile_that_succeeds_gives_each_warning_one_line(command, colours):
     assert last.endswith("left out: 3.")
 
 
+def test_a_warning_from_deep_in_macros_takes_one_line(command):
+    macros = "".join(f"#define M{depth + 1} M{depth}\n" for depth in range(12))
+    Path("inner.h").write_text(f"#define M0 int unused;\n{macros}void deep() {{ M12 }}\n")
+
+    (line,) = said_by(*command).splitlines()
+    assert "warning: unused variable" in line
+
+
 def test_a_compile_that_fails_shows_all_that_was_said(command):
     Path("inner.h").write_text(f"{REPEATING}int failed = nowhere;")
     command.append("-fdiagnostics-color=always")
