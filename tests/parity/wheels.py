@@ -29,15 +29,16 @@ def environment(folder):
 def python(wheel, *arguments, cwd=None, check=True, **variables):
     """Gives what it printed. The tests' own packages come before the environment's."""
     search = [*filter(None, [variables.pop("PYTHONPATH", None)]), given("TOOLS"), PROGRAMS]
-    variables = wheel.variables | variables | {"PYTHONPATH": ":".join(map(str, search))}
-    result = subprocess.run(
-        [wheel.python, *arguments],
-        cwd=cwd or variables["HOME"],
-        env={name: str(value) for name, value in variables.items()},
-        stdout=subprocess.PIPE,
-        stderr=subprocess.STDOUT,
-        text=True,
-        errors="replace",
-    )
+    variables["PYTHONPATH"] = ":".join(map(str, search))
+    with wheel.for_a_script() as usual:
+        result = subprocess.run(
+            [wheel.python, *arguments],
+            cwd=cwd or usual["HOME"],
+            env=usual | {name: str(value) for name, value in variables.items()},
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            text=True,
+            errors="replace",
+        )
     assert not (check and result.returncode), result.stdout
     return result.stdout

@@ -70,3 +70,19 @@ def test_a_shared_namespace_is_merged_and_the_dependencies_stay_untouched(smoke,
 def test_failures_name_their_cause(smoke, capfd, fault, message):
     assert smoke(**fault) == 1
     assert message in capfd.readouterr().err
+
+
+def test_script_can_open_a_socket_in_its_temporary_folder(smoke, tmp_path, monkeypatch, capfd):
+    """As a DataLoader's workers do. Bazel's own temporary folder is too deep for that."""
+    deep = tmp_path / ("deep" * 30)
+    deep.mkdir()
+    monkeypatch.setenv("TEST_TMPDIR", str(deep))
+    script = """
+import multiprocessing.connection, os, tempfile
+with multiprocessing.connection.Listener(family="AF_UNIX"):
+    print(tempfile.gettempdir(), os.path.realpath(tempfile.gettempdir()), sep="\\n")
+"""
+    assert smoke(script) == 0
+    link, real = map(Path, capfd.readouterr().out.splitlines()[-2:])
+    assert real.parent == deep.resolve()
+    assert not link.parent.exists()

@@ -3,7 +3,9 @@
 import os
 import shlex
 import subprocess
-from collections.abc import Mapping, Sequence
+import tempfile
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 
 from torchwheel.host.errors import TorchwheelError
@@ -71,7 +73,16 @@ class Environment:
         empty = self._folder / "empty"
         empty.mkdir(exist_ok=True)
         command = [self.python, "-X", "faulthandler", script, *arguments]
-        return subprocess.run(command, cwd=empty, env=self.variables, check=False).returncode
+        with self.for_a_script() as variables:
+            return subprocess.run(command, cwd=empty, env=variables, check=False).returncode
+
+    @contextmanager
+    def for_a_script(self) -> Iterator[dict[str, str]]:
+        """Gives the variables with a short TMPDIR, since a socket's path has at most 107 bytes."""
+        with tempfile.TemporaryDirectory() as short:
+            link = Path(short, "tmp")  # The system's folder may be small, or forbid programs.
+            link.symlink_to(self._folder)
+            yield self.variables | {"TMPDIR": str(link)}
 
     def _ask(self, code: str) -> str:
         return self._output([self.python, "-c", code], f"{self.python} does not run.").strip()
