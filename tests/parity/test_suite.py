@@ -69,10 +69,14 @@ def test_what_passes_on_the_official_wheel_passes_on_ours(
     passed = [test for test, outcome in found.items() if outcome == "passed"]
     assert passed, printed
     theirs, _ = outcomes(official, folder, name, tmp_path, leave_out=passed)
+    # A large test skips itself while another holds the memory, so it runs again with less company.
+    again = {test for test in found if (found[test], theirs.get(test)) == ("skipped", "passed")}
+    if again:
+        found |= outcomes(ours, folder, name, tmp_path, leave_out=found.keys() - again)[0]
     lost = {
         test: found.get(test, "not collected")
         for test, outcome in theirs.items()
-        if outcome == "passed"
+        if outcome == "passed" and found.get(test) != "passed"
     }
     with capsys.disabled():
         print(f"\n{name}: {dict(Counter(found.values()))}; only on the official wheel: {lost}")
