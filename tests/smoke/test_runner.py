@@ -1,3 +1,4 @@
+import shutil
 import sys
 from pathlib import Path
 
@@ -18,7 +19,7 @@ def write(path, text):
 
 @pytest.fixture
 def smoke(tmp_path):
-    def run(script="", requires="helper", member="demo.py", python_tag="cp312"):
+    def run(script="", requires="helper", member="demo.py", python_tag="cp312", **flags):
         metadata = f"Metadata-Version: 2.1\nName: demo\nVersion: 1\nRequires-Dist: {requires}\n"
         distribution = Distribution("demo", "1", metadata)
         wheel = tmp_path / wheel_filename(distribution, python_tag, PLATFORM_TAG)
@@ -34,6 +35,7 @@ def smoke(tmp_path):
             "site": tmp_path / "site",
             "script": write(tmp_path / "checkout/script.py", script),
             "expectations": write(tmp_path / "expectations.json", "{}"),
+            **flags,
         }
         return main([f"--{name}={path}" for name, path in options.items()])
 
@@ -55,6 +57,24 @@ assert sorted(d.name for d in importlib.metadata.distributions()) == ["demo", "h
 def test_a_shared_namespace_is_merged_and_the_dependencies_stay_untouched(smoke, tmp_path):
     assert smoke("import shared.demo, shared.helper", member="shared/demo.py") == 0
     assert [path.name for path in (tmp_path / "site/shared").iterdir()] == ["helper.py"]
+
+
+def test_an_emulated_pythons_own_packages_give_way_to_the_wheels(smoke, tmp_path):
+    real = Path(sys.executable).resolve()
+    python = tmp_path / "foreign/bin" / real.name
+    python.parent.mkdir(parents=True)
+    shutil.copy(real, python)
+    (tmp_path / "foreign/lib").symlink_to(real.parents[1] / "lib")
+    for name in ("demo.py", "shared/helper.py", "extra.py"):
+        write(tmp_path / "foreign/site" / name, "ORIGIN = VALUE = 'python'")
+    # It is called as `--argv0 NAME PROGRAM ARGUMENT...`, and this machine needs no translation.
+    emulator = write(tmp_path / "emulator", '#!/bin/bash\nexec -a "$2" "${@:3}"\n')
+    emulator.chmod(0o755)
+    script = """
+import demo, extra, shared.helper
+assert (demo.ORIGIN, shared.helper.VALUE, extra.ORIGIN) == ("wheel", 42, "python")
+"""
+    assert smoke(script, python=python, emulator=emulator) == 0
 
 
 @pytest.mark.parametrize(
