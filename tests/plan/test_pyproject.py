@@ -107,6 +107,20 @@ def test_the_metadata_has_the_providers_version_and_follows_its_input(rich):
         assert f"source/{name}" in read
 
 
+def test_mending_a_generator_that_did_not_compile_configures_again(tmp_path):
+    lists = """
+add_executable(write write.c)
+add_custom_command(OUTPUT made.c COMMAND write DEPENDS write)
+add_library(core SHARED made.c)
+install(TARGETS core DESTINATION .)
+"""
+    files = {"write.c": '#include "write.h"\n', "write.h": "#error typo\n"}
+    project = configured(tmp_path, lists, files | {"pyproject.toml": PYPROJECT})
+    assert project.graph.slow_reason == "the build runs write"
+    read = json.loads((tmp_path / "configure/read.json").read_text())
+    assert {"source/write.c", "source/write.h"} <= set(read)
+
+
 @pytest.mark.parametrize(
     ("text", "message"),
     [

@@ -2,6 +2,8 @@
 
 import json
 
+import pytest
+
 from tests.cmake_project import configured, lend_setuptools, write_files
 from tests.plan.actions import action, input_names
 
@@ -70,3 +72,11 @@ def test_the_stub_joins_cmakes_graph_and_nothing_that_is_only_shipped_is_read(tm
 def test_a_stub_that_includes_an_installed_header_takes_the_slower_way(tmp_path):
     _, graph = rehearsed(tmp_path, {"stub.c": "#include <core.h>\n"})
     assert "needs source/tiny/include/core.h" in graph["slow_reason"]
+
+
+@pytest.mark.parametrize("header", ["#include <core.h>\n", '#include "misspelt.h"\n'])
+def test_mending_the_file_that_caused_the_slower_way_configures_again(tmp_path, header):
+    _, graph = rehearsed(tmp_path, {"stub.c": '#include "stub.h"\n', "stub.h": header})
+    assert "stub.c" in graph["slow_reason"]
+    read = json.loads((tmp_path / "configure/read.json").read_bytes())
+    assert {"source/stub.c", "source/stub.h"} <= set(read)

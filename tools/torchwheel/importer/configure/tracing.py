@@ -40,13 +40,17 @@ class Tracer:
         )
 
     def run(self, what: str, arguments: Sequence[str], environment: Mapping[str, str]) -> Trace:
-        trace = self.attempt(what, arguments, environment, lambda *_: None)
+        trace = self.attempt(what, arguments, environment)
         if trace.failure:
             raise TorchwheelError(trace.failure)
         return trace
 
     def attempt(
-        self, what: str, arguments: Sequence[str], environment: Mapping[str, str], gate: Gate
+        self,
+        what: str,
+        arguments: Sequence[str],
+        environment: Mapping[str, str],
+        gate: Gate = lambda *_: None,
     ) -> Trace:
         work = self._work
         trace = Trace(work.path)

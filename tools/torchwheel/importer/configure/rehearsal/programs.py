@@ -65,7 +65,10 @@ class RealPrograms:
     def _run(self, output: str, command: list[str]) -> None:
         (self._work.path / _REAL / output).parent.mkdir(parents=True, exist_ok=True)
         command = native.native_command(command) if self._is_foreign else command
-        self.traces.append(self._tracer.run(f"Building {output}", command, {}))
+        trace = self._tracer.attempt(f"Building {output}", command, {})
+        self.traces.append(trace)  # A failed one too, so that mending its files configures again.
+        if trace.failure:
+            raise TorchwheelError(trace.failure)
         self.built.add(output)
 
 

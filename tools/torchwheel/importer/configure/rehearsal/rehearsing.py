@@ -156,11 +156,12 @@ class Rehearsal:
         last_moment = self._ninja_moment or recorder.last_moment
         usage = analyse(trace, last_moment, self._placeholders.output_named)
         reason = usage.slow_reason or self._ninja_reason
-        if self._ninja_moment:
-            late = [unit for unit in graph.units if unit.moment]
-            reason = reason or unplanned_input(late, self._tracer, trace, self._ninja_moment)
-        else:
+        if not self._ninja_moment:
             self._keep_tree(trace, usage.unused_copies)
+        elif not reason:
+            late = [unit for unit in graph.units if unit.moment]
+            reason, read = unplanned_input(late, self._tracer, trace, self._ninja_moment)
+            self.read |= read
         shipped = graph.built_from(link.output for link in graph.links)
         if wheel:
             known = {*self._source.files, *graph.configured}
